@@ -1,0 +1,1 @@
+//! Takes sources in and answers questions over them.

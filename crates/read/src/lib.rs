@@ -1,0 +1,45 @@
+//! Reads documents as a person sees them, and sets hidden text aside.
+//!
+//! Bytes go in and a serialisable [`Document`] comes out. Nothing here touches a file or the network.
+//!
+//! ```
+//! let document = lazaret_read::read("note.txt", b"The office closes at five.", &Default::default())?;
+//! assert_eq!(document.visible_text(), "The office closes at five.");
+//! # Ok::<(), lazaret_read::ReadError>(())
+//! ```
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod colour;
+mod decode;
+mod document;
+mod error;
+mod format;
+mod hidden;
+mod ocr;
+mod options;
+mod place;
+mod table;
+mod text;
+
+pub use document::{
+    Block, BlockKind, Document, Field, Formula, Member, TextBox, Unread, UnreadCause,
+};
+pub use error::{Limit, ReadError};
+pub use format::Format;
+pub use hidden::{Hidden, HiddenReason};
+pub use ocr::{Ocr, OcrFailed, OcrWord};
+pub use options::{Limits, Options};
+pub use place::{Place, Rect, Spot};
+pub use table::{Cell, CellKind, Merge, Row, Sight, Table};
+
+use options::Context;
+
+/// Changes whenever the same bytes may give another document, so that stored ones are read again.
+pub const PARSER_VERSION: u32 = 1;
+
+/// Reads one file. Its `name` and its bytes must agree on a supported format.
+pub fn read(name: &str, bytes: &[u8], options: &Options<'_>) -> Result<Document, ReadError> {
+    format::read(name, bytes, &Context::new(options))
+}

@@ -1,0 +1,213 @@
+//! A grid of cells, packed so that a million rows cost little more than their text.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Place, Rect};
+
+/// A sheet or table as the file lays it out. Rows may be short or empty, and none is taken for a header.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    /// The sheet's name or the table's caption. It may be empty.
+    pub name: String,
+    /// Where it starts. With [`Place::Cell`], rows and columns count on from that cell.
+    pub place: Place,
+    /// The whole table is hidden, as a hidden sheet is. Its cells are all [`Sight::Withheld`].
+    pub hidden: bool,
+    /// How many rows the file itself marks as a header.
+    pub header_rows: u32,
+    /// Merged cells. The text stands in the first cell of each.
+    pub merges: Vec<Merge>,
+    /// Each row's box on the page, in formats that fix that.
+    pub row_boxes: Vec<Rect>,
+    text: String,
+    cell_ends: Vec<u32>,
+    cell_marks: Vec<(CellKind, Sight)>,
+    row_ends: Vec<u32>,
+}
+
+/// Cells that are merged into one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "indexes into the table, from 0")]
+pub struct Merge {
+    pub rows: Range<u32>,
+    pub columns: Range<u32>,
+}
+
+/// What the file itself says that a cell holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CellKind {
+    /// Text, which may still spell a number or a date.
+    #[default]
+    Text,
+    /// A number with a full stop and no grouping, as in `-1234.5`. The percent or currency sign
+    /// that its format shows is kept: `25.6%`, `€1234.5`.
+    Number,
+    /// An ISO 8601 date, time, or date and time.
+    Date,
+    /// `TRUE` or `FALSE`.
+    Boolean,
+    /// An error such as `#DIV/0!`.
+    Error,
+    /// A formula whose value the file did not save. Its text is empty.
+    Uncomputed,
+}
+
+/// Whether a person sees a cell. The text of one that they don't is in `Document::hidden` too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sight {
+    /// Seen, or only behind a filter or a collapsed group.
+    #[default]
+    Seen,
+    /// In a row hidden by hand: not text, but a spreadsheet's own SUM counts it.
+    HiddenRow,
+    /// Hidden in any other way.
+    Withheld,
+}
+
+/// One cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cell<'a> {
+    /// What the file holds there, seen or not. [`Cell::seen`] is the safe way to read it.
+    pub stored: &'a str,
+    /// What the file says it is.
+    pub kind: CellKind,
+    /// Whether a person sees it.
+    pub sight: Sight,
+}
+
+/// One row of a table.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    table: &'a Table,
+    first_cell: usize,
+    width: usize,
+}
+
+impl<'a> Cell<'a> {
+    /// A cell of plain, visible text.
+    pub fn text(stored: &'a str) -> Self {
+        Self { stored, ..Self::default() }
+    }
+
+    /// What a person sees in the cell.
+    pub fn seen(&self) -> &'a str {
+        if self.sight == Sight::Seen { self.stored } else { "" }
+    }
+}
+
+impl Table {
+    /// A table with no rows yet.
+    pub fn new(name: impl Into<String>, place: Place) -> Self {
+        Self { name: name.into(), place, ..Self::default() }
+    }
+
+    /// Adds a cell to the row that [`Table::end_row`] will end.
+    pub fn push_cell(&mut self, cell: Cell<'_>) {
+        self.text.push_str(cell.stored);
+        self.cell_ends.push(self.text.len() as u32);
+        self.cell_marks.push((cell.kind, cell.sight));
+    }
+
+    /// Ends a row.
+    pub fn end_row(&mut self) {
+        self.row_ends.push(self.cell_ends.len() as u32);
+    }
+
+    /// Adds a whole row.
+    pub fn push_row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) {
+        cells.into_iter().for_each(|cell| self.push_cell(cell));
+        self.end_row();
+    }
+
+    /// How many rows there are, empty ones and headers included.
+    pub fn height(&self) -> usize {
+        self.row_ends.len()
+    }
+
+    /// One row.
+    pub fn row(&self, index: usize) -> Option<Row<'_>> {
+        let cells = span(&self.row_ends, index)?;
+        Some(Row { table: self, first_cell: cells.start, width: cells.len() })
+    }
+
+    /// All rows, from the top.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..self.height()).filter_map(|index| self.row(index))
+    }
+
+    /// Where a person would look for a cell.
+    pub fn place_of(&self, row: u32, column: u32) -> Place {
+        match &self.place {
+            Place::Cell { sheet, row: top, column: left } => Place::Cell {
+                sheet: sheet.clone(),
+                row: top.saturating_add(row),
+                column: left.saturating_add(column),
+            },
+            place => place.clone(),
+        }
+    }
+
+    /// Writes a line for each row in which something is seen.
+    pub(crate) fn write_lines(&self, text: &mut String) {
+        let rows = self.rows().filter(|row| row.cells().any(|cell| !cell.seen().is_empty()));
+        for (index, row) in rows.enumerate() {
+            if index > 0 {
+                text.push('\n');
+            }
+            row.write_line(text);
+        }
+    }
+}
+
+impl<'a> Row<'a> {
+    /// How many cells it has.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// One cell.
+    pub fn cell(&self, column: usize) -> Option<Cell<'a>> {
+        let index = (column < self.width).then_some(self.first_cell + column)?;
+        let (kind, sight) = *self.table.cell_marks.get(index)?;
+        Some(Cell {
+            stored: self.table.text.get(span(&self.table.cell_ends, index)?)?,
+            kind,
+            sight,
+        })
+    }
+
+    /// All cells, from the left.
+    pub fn cells(self) -> impl Iterator<Item = Cell<'a>> {
+        (0..self.width).map_while(move |column| self.cell(column))
+    }
+
+    /// What a person sees in the row, on one line with a tab between cells.
+    pub fn line(&self) -> String {
+        let mut line = String::new();
+        self.write_line(&mut line);
+        line
+    }
+
+    fn write_line(&self, text: &mut String) {
+        let mut end = text.len();
+        for (column, cell) in self.cells().enumerate() {
+            if column > 0 {
+                text.push('\t');
+            }
+            let on_one_line = |c| if matches!(c, '\t' | '\n' | '\r') { ' ' } else { c };
+            text.extend(cell.seen().chars().map(on_one_line));
+            if !cell.seen().is_empty() {
+                end = text.len();
+            }
+        }
+        text.truncate(end);
+    }
+}
+
+/// The range that ends at `ends[index]` and starts where the one before it ended.
+fn span(ends: &[u32], index: usize) -> Option<Range<usize>> {
+    let start = index.checked_sub(1).map_or(Some(&0), |before| ends.get(before))?;
+    Some(*start as usize..*ends.get(index)? as usize)
+}

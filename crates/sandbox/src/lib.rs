@@ -1,0 +1,1 @@
+//! Child processes that can reach nothing but their inputs.

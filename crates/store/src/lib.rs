@@ -1,0 +1,1 @@
+//! Sources, revisions and their indexes in a database.
