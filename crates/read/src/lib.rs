@@ -19,6 +19,7 @@ mod format;
 mod hidden;
 mod ocr;
 mod options;
+mod package;
 mod place;
 mod table;
 mod text;
