@@ -21,6 +21,7 @@ mod ocr;
 mod options;
 mod package;
 mod place;
+mod shape;
 mod table;
 mod text;
 
@@ -28,7 +29,7 @@ pub use document::{
     Block, BlockKind, Document, Field, Formula, Member, TextBox, Unread, UnreadCause,
 };
 pub use error::{Limit, ReadError};
-pub use format::Format;
+pub use format::{Format, extension_for, is_supported_name};
 pub use hidden::{Hidden, HiddenReason};
 pub use ocr::{Ocr, OcrFailed, OcrWord};
 pub use options::{Limits, Options};
@@ -43,4 +44,13 @@ pub const PARSER_VERSION: u32 = 1;
 /// Reads one file. Its `name` and its bytes must agree on a supported format.
 pub fn read(name: &str, bytes: &[u8], options: &Options<'_>) -> Result<Document, ReadError> {
     format::read(name, bytes, &Context::new(options))
+}
+
+/// Reads a fetched page or file by its `Content-Type` header, the charset included.
+pub fn read_fetched(
+    content_type: &str,
+    bytes: &[u8],
+    options: &Options<'_>,
+) -> Result<Document, ReadError> {
+    format::read_typed(content_type, bytes, &Context::new(options))
 }
