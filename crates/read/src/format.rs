@@ -57,7 +57,20 @@ const FILE_TYPES: &[FileType] = &[
     // Office files
 
     // Tables and data
-
+    FileType {
+        name: "CSV",
+        extensions: "csv tsv tab psv",
+        media_types: "text/csv text/tab-separated-values application/csv",
+        shapes: &[Shape::Text],
+        read: crate::delimited::read,
+    },
+    FileType {
+        name: "JSON",
+        extensions: "json jsonl ndjson",
+        media_types: "application/json application/jsonl application/x-ndjson",
+        shapes: &[Shape::Text],
+        read: crate::json::read,
+    },
     // Mail and archives
 ];
 

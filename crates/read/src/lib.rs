@@ -13,10 +13,12 @@
 
 mod colour;
 mod decode;
+mod delimited;
 mod document;
 mod error;
 mod format;
 mod hidden;
+mod json;
 mod ocr;
 mod options;
 mod package;

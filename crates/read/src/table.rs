@@ -21,9 +21,14 @@ pub struct Table {
     pub merges: Vec<Merge>,
     /// Each row's box on the page, in formats that fix that.
     pub row_boxes: Vec<Rect>,
+    /// What parts the cells of a delimited file. It hints at how the file writes numbers.
+    pub separator: Option<char>,
     text: String,
+    #[serde(with = "as_lengths")]
     cell_ends: Vec<u32>,
+    /// Stops after the last cell that is not plain, visible text.
     cell_marks: Vec<(CellKind, Sight)>,
+    #[serde(with = "as_lengths")]
     row_ends: Vec<u32>,
 }
 
@@ -104,10 +109,14 @@ impl Table {
     }
 
     /// Adds a cell to the row that [`Table::end_row`] will end.
+    #[inline]
     pub fn push_cell(&mut self, cell: Cell<'_>) {
+        if (cell.kind, cell.sight) != Default::default() {
+            self.cell_marks.resize(self.cell_ends.len(), Default::default());
+            self.cell_marks.push((cell.kind, cell.sight));
+        }
         self.text.push_str(cell.stored);
         self.cell_ends.push(self.text.len() as u32);
-        self.cell_marks.push((cell.kind, cell.sight));
     }
 
     /// Ends a row.
@@ -126,9 +135,16 @@ impl Table {
         self.row_ends.len()
     }
 
+    /// How many cells the widest row has.
+    pub fn width(&self) -> usize {
+        self.rows().map(|row| row.width).max().unwrap_or(0)
+    }
+
     /// One row.
+    #[inline]
     pub fn row(&self, index: usize) -> Option<Row<'_>> {
-        let cells = span(&self.row_ends, index)?;
+        let cells =
+            span(&self.row_ends, index).filter(|cells| cells.end <= self.cell_ends.len())?;
         Some(Row { table: self, first_cell: cells.start, width: cells.len() })
     }
 
@@ -168,9 +184,10 @@ impl<'a> Row<'a> {
     }
 
     /// One cell.
+    #[inline]
     pub fn cell(&self, column: usize) -> Option<Cell<'a>> {
         let index = (column < self.width).then_some(self.first_cell + column)?;
-        let (kind, sight) = *self.table.cell_marks.get(index)?;
+        let (kind, sight) = self.table.cell_marks.get(index).copied().unwrap_or_default();
         Some(Cell {
             stored: self.table.text.get(span(&self.table.cell_ends, index)?)?,
             kind,
@@ -207,7 +224,40 @@ impl<'a> Row<'a> {
 }
 
 /// The range that ends at `ends[index]` and starts where the one before it ended.
+#[inline]
 fn span(ends: &[u32], index: usize) -> Option<Range<usize>> {
     let start = index.checked_sub(1).map_or(Some(&0), |before| ends.get(before))?;
     Some(*start as usize..*ends.get(index)? as usize)
+}
+
+/// Serialises rising offsets as the steps between them, which nearly all fit in a byte.
+mod as_lengths {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde_bytes::ByteBuf;
+
+    /// Stands for the next of the long steps.
+    const LONG: u8 = u8::MAX;
+
+    pub fn serialize<S: Serializer>(ends: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut start, mut long) = (0, Vec::new());
+        let steps = ends.iter().map(|&end| {
+            let step = end.wrapping_sub(std::mem::replace(&mut start, end));
+            if step >= LONG.into() {
+                long.push(step);
+            }
+            step.min(LONG.into()) as u8
+        });
+        (ByteBuf::from(steps.collect::<Vec<_>>()), long).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
+        let (steps, long) = <(ByteBuf, Vec<u32>)>::deserialize(deserializer)?;
+        let (mut end, mut long) = (0_u32, long.into_iter());
+        let ends = steps.iter().map(|&step| {
+            let step = if step == LONG { long.next().unwrap_or(0) } else { step.into() };
+            end = end.saturating_add(step);
+            end
+        });
+        Ok(ends.collect())
+    }
 }
