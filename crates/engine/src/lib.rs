@@ -1,1 +1,3 @@
 //! Takes sources in and answers questions over them.
+
+pub mod screening;

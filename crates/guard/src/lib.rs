@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod normalise;
+pub mod screen;
 mod untrusted;
 
 pub use untrusted::{Origins, RevisionId, Untrusted};
