@@ -1,0 +1,41 @@
+//! Texts as vectors that lie close when the texts mean much the same.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::EncodeError;
+use crate::bert::{Bert, Pooling};
+use crate::tokens::Tokenizer;
+
+/// Sentence encoders are trained on no more than this.
+const MAX_TOKENS: usize = 256;
+
+/// A sentence-transformers model with mean pooling.
+pub struct Embedder {
+    tokenizer: Tokenizer,
+    bert: Bert,
+}
+
+impl Embedder {
+    /// Loads the model in `folder`.
+    pub fn load(folder: &Path) -> Result<Self, EncodeError> {
+        let (tokenizer, bert) =
+            rayon::join(|| Tokenizer::load(folder, MAX_TOKENS), || Bert::load(folder));
+        Ok(Self { tokenizer: tokenizer?, bert: bert? })
+    }
+
+    /// A vector of length 1 for each text's first 256 tokens, on all cores.
+    pub fn embed(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Vec<f32>>, EncodeError> {
+        let sequences: Vec<_> = texts
+            .par_iter()
+            .map(|text| self.tokenizer.encode(text.as_ref()))
+            .collect::<Result<_, _>>()?;
+        let mut vectors = self.bert.encode(&sequences, Pooling::Mean)?;
+        for vector in &mut vectors {
+            let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+            vector.iter_mut().for_each(|value| *value /= length.max(f32::MIN_POSITIVE));
+        }
+        Ok(vectors)
+    }
+}
