@@ -50,7 +50,7 @@ fn declared_separator(text: &str) -> Option<(u8, &str)> {
         .then(|| (separator, rest.strip_prefix('\n').unwrap_or(rest)))
 }
 
-/// The separator that gives the most rows one width.
+/// The separator that gives the most rows one width, and leaves the fewest with another.
 fn separator(text: &str) -> u8 {
     let sample = text.get(..text.floor_char_boundary(SAMPLE_BYTES)).unwrap_or(text);
     SEPARATORS
@@ -61,8 +61,8 @@ fn separator(text: &str) -> u8 {
         .map_or(NO_SEPARATOR, |(_, separator)| separator)
 }
 
-/// How many rows share the commonest width, unless the separator looks like part of the text.
-fn even_rows(sample: &str, separator: u8) -> Option<usize> {
+/// How many more rows have the commonest width than not, unless the separator looks like part of the text.
+fn even_rows(sample: &str, separator: u8) -> Option<isize> {
     let (mut widths, mut width) = (Vec::new(), 0);
     for field in Fields::new(sample, separator) {
         width += 1;
@@ -79,7 +79,8 @@ fn even_rows(sample: &str, separator: u8) -> Option<usize> {
     let titles = widths.iter().take_while(|&&width| width == 1).count();
     let parted: usize = counts.values().sum();
     let fills_the_body = parted * 2 > widths.len() - titles && parted > 1;
-    counts.into_values().max().filter(|_| first > 1 || fills_the_body)
+    let even = counts.into_values().max().filter(|_| first > 1 || fills_the_body)?;
+    Some(2 * even as isize - widths.len() as isize)
 }
 
 /// A name over lines such as `1,50`, whose commas part nothing.
