@@ -1,0 +1,34 @@
+//! What a user may say about spellings that a table does not settle.
+
+use serde::{Deserialize, Serialize};
+
+/// How to read what can be read two ways. A column that settles the matter itself overrules this.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Conventions {
+    /// For dates such as `01/02/2024`.
+    pub date_order: Option<DateOrder>,
+    /// For numbers such as `1,234`.
+    pub decimal_mark: Option<DecimalMark>,
+}
+
+/// The order of a date's parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    /// `31/01/2024`
+    DayFirst,
+    /// `01/31/2024`
+    MonthFirst,
+    /// `24/01/31`
+    YearFirst,
+}
+
+/// What stands before a number's fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DecimalMark {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
