@@ -1,3 +1,31 @@
-//! Takes sources in and answers questions over them.
+//! Takes sources in and answers questions over them. Every door calls this and nothing below it.
 
+#![forbid(unsafe_code)]
+
+pub mod answer;
+mod catalogue;
+mod engine;
+mod error;
+pub mod find;
+pub mod inspect;
+mod intake;
+mod notice;
+mod progress;
+pub mod release;
+mod review;
+mod scope;
 pub mod screening;
+mod settings;
+mod shown;
+pub mod worker;
+
+pub use catalogue::SourceSummary;
+pub use engine::Engine;
+pub use error::EngineError;
+pub use intake::{Incoming, LocalFiles, Refusal};
+pub use lazaret_store as store;
+pub use notice::{Notice, NoticeKind, counted};
+pub use progress::{Progress, Task};
+pub use scope::Scope;
+pub use settings::Settings;
+pub use shown::Shown;

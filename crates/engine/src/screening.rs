@@ -4,22 +4,9 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use lazaret_guard::screen::{Exposure, Finding, FindingKind, Weight, screen, screen_formula};
+use lazaret_guard::screen::{Exposure, Finding, screen, screen_formula};
 use lazaret_read::{BlockKind, CellKind, Document, Sight, Spot, Table};
-use serde::{Deserialize, Serialize};
-
-/// A finding, or the part of it that lies in one text of a document.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Flag {
-    /// Which text. A cell's value is flagged where it first stands, and holds wherever it recurs.
-    pub spot: Spot,
-    /// Bytes of that text.
-    pub range: Range<usize>,
-    /// What it tries to do.
-    pub kind: FindingKind,
-    /// What should follow from it.
-    pub weight: Weight,
-}
+use lazaret_store::Flag;
 
 /// Screens a file's name and all that it holds, but not its members, which are sources of their own.
 pub fn screen_document(name: &str, document: &Document) -> Vec<Flag> {

@@ -1,1 +1,55 @@
-fn main() {}
+//! The command line: flags and glue around the engine.
+
+#![forbid(unsafe_code)]
+
+mod batch;
+mod commands;
+mod failure;
+mod progress;
+mod settings;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::failure::Failure;
+use crate::settings::SettingFlags;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A research assistant for documents that you don't trust.
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+const EXAMPLES: &str = "Examples:
+  lazaret ask \"When does the lease end?\" contracts/
+  lazaret scan inbox/
+  lazaret read report.pdf --hidden";
+
+fn main() -> ExitCode {
+    terminal::keep_text_out_of_panics();
+    match run(Arguments::parse()) {
+        Ok(code) => code,
+        Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Err(failure) => {
+            terminal::error(&failure);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(Arguments { command, settings }: Arguments) -> Result<ExitCode, Failure> {
+    let runtime = tokio::runtime::Runtime::new().map_err(|_| Failure::NoThreads)?;
+    let outcome = runtime.block_on(command.run(settings.load()?));
+    runtime.shutdown_background();
+    outcome
+}

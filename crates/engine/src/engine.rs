@@ -1,0 +1,48 @@
+//! The engine's long-lived parts.
+
+use std::sync::Arc;
+
+use lazaret_read::Document;
+use lazaret_store::{Blob, Principal, Source, Store, StoreError};
+
+use crate::worker::Workers;
+use crate::{EngineError, Settings};
+
+/// The one object behind every door. Clones share everything.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) store: Store,
+    pub(crate) workers: Arc<Workers>,
+}
+
+impl Engine {
+    /// Opens the data folder. Encoders and models wait until something needs them.
+    pub async fn open(settings: Settings) -> Result<Self, EngineError> {
+        let workers = Arc::new(Workers::new(&settings));
+        let store = Store::open(&settings.home).await?;
+        Ok(Self { settings: Arc::new(settings), store, workers })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// A source's whole document, hidden and flagged text included. Its review says what may be used.
+    pub(crate) async fn document(
+        &self,
+        principal: Principal,
+        source: &Source,
+    ) -> Result<Document, EngineError> {
+        let bytes = self.store.blob(principal, source.revision, Blob::Document).await?;
+        let bytes = bytes.ok_or(StoreError::Damaged)?;
+        Ok(blocking(move || postcard::from_bytes(&bytes)).await?.map_err(StoreError::from)?)
+    }
+}
+
+/// Runs work that would hold up other requests on a thread of its own.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, EngineError> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| EngineError::Internal)
+}

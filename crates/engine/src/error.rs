@@ -1,0 +1,13 @@
+//! Why a request failed. Each cause is our own: none holds a key, a prompt or a source's text.
+
+use lazaret_store::StoreError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the question is empty")]
+    EmptyQuestion,
+    #[error("something went wrong inside Lazaret")]
+    Internal,
+}

@@ -1,0 +1,220 @@
+//! Takes files in: parses, screens, stores and indexes each one that is new or has changed.
+
+#![expect(clippy::disallowed_methods, reason = "a file's name decides how it is read")]
+
+mod local;
+mod prepare;
+
+use std::collections::HashMap;
+use std::num::NonZero;
+use std::pin::pin;
+
+use futures::{StreamExt, stream};
+use lazaret_guard::Untrusted;
+use lazaret_read::{PARSER_VERSION, ReadError};
+use lazaret_store::{Blob, CollectionId, NewFile, Origin, Principal, Source, StoreError};
+use secrecy::SecretString;
+
+pub(crate) use local::LocalFile;
+pub use local::LocalFiles;
+pub(crate) use prepare::{Part, flatten};
+
+use crate::engine::blocking;
+use crate::worker::WorkerError;
+use crate::{Engine, EngineError, Notice, NoticeKind, Progress, Scope, Task};
+
+const FILES_PER_COMMIT: usize = 128;
+
+/// A file's bytes, and what is known of where they came from.
+pub struct Incoming {
+    /// What the file is known by in its collection. Its end is the name that tells its type.
+    pub key: String,
+    pub bytes: Vec<u8>,
+    pub origin: Origin,
+    /// Opens an encrypted PDF. It is not kept.
+    pub password: Option<SecretString>,
+}
+
+/// Why a file did not become a source.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("there is no such file or folder")]
+    Missing,
+    #[error("this is not a regular file")]
+    NotAFile,
+    #[error("it cannot be opened: {0}")]
+    Unopened(std::io::ErrorKind),
+    #[error(transparent)]
+    Unread(#[from] WorkerError),
+}
+
+impl From<ReadError> for Refusal {
+    fn from(error: ReadError) -> Self {
+        Self::Unread(error.into())
+    }
+}
+
+impl From<std::io::Error> for Refusal {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::NotFound => Self::Missing,
+            kind => Self::Unopened(kind),
+        }
+    }
+}
+
+/// What is to be stored for one file: nothing, if it is stored already.
+type Prepared = Result<Option<NewFile>, Refusal>;
+
+/// How many files are read at once: one more than the cores, as each also waits on its worker.
+pub(crate) fn files_at_once() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get) + 1
+}
+
+impl Engine {
+    /// Brings the store up to date with the files on disk. The scope holds those and nothing else.
+    pub async fn take_in(
+        &self,
+        principal: Principal,
+        collection: CollectionId,
+        local: LocalFiles,
+        progress: &Progress,
+    ) -> Result<Scope, EngineError> {
+        let mut scope = Scope::empty(principal);
+        local.notices().into_iter().for_each(|notice| scope.note(notice));
+        let keys: Vec<_> = local.files.iter().map(|file| file.key.as_str()).collect();
+        let mut stored = by_file(self.store.files(principal, collection, &keys).await?);
+
+        let jobs = local.files.clone().into_iter().map(|file| {
+            let stored = stored.remove(&file.key).unwrap_or_default();
+            let (limits, password) = (self.settings.limits, local.password.clone());
+            let label = file.label.clone();
+            let prepared = self.prepare(principal, stored, move || file.load(&limits, password));
+            async move { (label, prepared.await) }
+        });
+        let jobs: Vec<_> = jobs.collect();
+        let mut batches =
+            pin!(stream::iter(jobs).buffered(files_at_once()).ready_chunks(FILES_PER_COMMIT));
+        let (mut done, mut accepted) = (0, Vec::new());
+        progress.report(Task::Reading, 0, keys.len() as u64);
+        while let Some(batch) = batches.next().await {
+            let mut changed = Vec::new();
+            for (label, prepared) in batch {
+                match prepared? {
+                    Ok(file) => {
+                        changed.extend(file);
+                        accepted.extend(local.files.get(done));
+                    }
+                    Err(refusal) => scope.note(refused(&label, &refusal)),
+                }
+                done += 1;
+            }
+            if !changed.is_empty() {
+                self.store.add_files(principal, collection, changed).await?;
+            }
+            progress.report(Task::Reading, done as u64, keys.len() as u64);
+        }
+
+        let keys: Vec<_> = accepted.iter().map(|file| file.key.as_str()).collect();
+        let sources = self.store.files(principal, collection, &keys).await?;
+        let mut sources = by_file(self.under_present_policy(principal, sources).await?);
+        for file in accepted {
+            let label = Untrusted::new(&file.label, []);
+            let parts = sources.remove(&file.key).unwrap_or_default();
+            scope.add(parts.into_iter().map(|source| source.labelled(&label)));
+        }
+        Ok(scope)
+    }
+
+    /// Stores one file, and returns it and its members.
+    pub async fn add(
+        &self,
+        principal: Principal,
+        collection: CollectionId,
+        incoming: Incoming,
+    ) -> Result<Result<Vec<Source>, Refusal>, EngineError> {
+        let key = incoming.key.clone();
+        let stored = self.store.files(principal, collection, &[&key]).await?;
+        match self.prepare(principal, stored, move || Ok(incoming)).await? {
+            Ok(Some(file)) => self.store.add_files(principal, collection, vec![file]).await?,
+            Ok(None) => {}
+            Err(refusal) => return Ok(Err(refusal)),
+        }
+        let sources = self.store.files(principal, collection, &[&key]).await?;
+        Ok(Ok(self.under_present_policy(principal, sources).await?))
+    }
+
+    /// Parses again, from their originals, the files that a better reader has come for.
+    /// Returns whether there were any.
+    pub(crate) async fn read_again_if_outdated(
+        &self,
+        principal: Principal,
+        sources: &[Source],
+        progress: &Progress,
+    ) -> Result<bool, EngineError> {
+        let files = sources.chunk_by(|a, b| a.file_key.expose() == b.file_key.expose());
+        let outdated =
+            files.filter(|parts| self.is_outdated(parts)).filter_map(|parts| parts.first());
+        let outdated: Vec<_> = outdated.collect();
+        for (file, done) in outdated.iter().zip(1..) {
+            let bytes = self.store.blob(principal, file.revision, Blob::Original).await?;
+            let incoming = Incoming {
+                key: file.file_key.expose().to_owned(),
+                bytes: bytes.ok_or(StoreError::Damaged)?,
+                origin: file.manifest.origin,
+                password: None,
+            };
+            // A file that no longer opens, for want of its password, keeps its earlier reading.
+            let _refused = self.add(principal, file.collection, incoming).await?;
+            progress.report(Task::Reading, done, outdated.len() as u64);
+        }
+        Ok(!outdated.is_empty())
+    }
+
+    fn is_outdated(&self, parts: &[Source]) -> bool {
+        parts.iter().any(|Source { manifest, .. }| {
+            manifest.parser_version != PARSER_VERSION
+                || manifest.wants_ocr() && self.workers.has_ocr()
+        })
+    }
+
+    async fn prepare(
+        &self,
+        principal: Principal,
+        stored: Vec<Source>,
+        load: impl FnOnce() -> Result<Incoming, Refusal> + Send + 'static,
+    ) -> Result<Prepared, EngineError> {
+        let stored_hash = stored.first().map(|source| source.manifest.content_hash.clone());
+        let outdated = self.is_outdated(&stored);
+        let mut releases = HashMap::new();
+        for source in stored.iter().filter(|_| outdated) {
+            let release =
+                self.store.release_of(principal, source.id, &source.manifest.content_hash).await?;
+            releases.extend(release.map(|release| (source.member.expose().to_owned(), release)));
+        }
+        let engine = self.clone();
+        blocking(move || {
+            let incoming = load()?;
+            let content_hash = blake3::hash(&incoming.bytes).to_string();
+            if stored_hash.as_ref() != Some(&content_hash) {
+                releases.clear();
+            } else if !outdated {
+                return Ok(None);
+            }
+            prepare::new_file(&engine, incoming, content_hash, &releases).map(Some)
+        })
+        .await
+    }
+}
+
+fn by_file(sources: Vec<Source>) -> HashMap<String, Vec<Source>> {
+    let mut files = HashMap::<_, Vec<_>>::new();
+    for source in sources {
+        files.entry(source.file_key.expose().to_owned()).or_default().push(source);
+    }
+    files
+}
+
+fn refused(label: &str, refusal: &Refusal) -> Notice {
+    Notice::new(NoticeKind::Unread, refusal.to_string()).about(Untrusted::new(label, []))
+}

@@ -1,0 +1,80 @@
+//! From a file's bytes to all that is stored of it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use jiff::Timestamp;
+use lazaret_read::{Document, Member, PARSER_VERSION, ReadError};
+use lazaret_store::{Manifest, NewFile, NewRevision, Release, new_revision_id};
+
+use super::{Incoming, Refusal};
+use crate::Engine;
+use crate::review::{Reviewed, own_name, review};
+
+/// The way to a member, empty for the file itself, and what it holds.
+pub(crate) type Part = (String, Result<Document, ReadError>);
+
+/// `releases` are those of this same content, by member.
+pub(super) fn new_file(
+    engine: &Engine,
+    incoming: Incoming,
+    content_hash: String,
+    releases: &HashMap<String, Release>,
+) -> Result<NewFile, Refusal> {
+    let Incoming { key, bytes, origin, password } = incoming;
+    let document = engine.workers.read(&own_name(&key, ""), &bytes, password.as_ref())?;
+    let revision = |(member, document): Part| {
+        let refusal = document.as_ref().err().cloned();
+        let document = document.unwrap_or_default();
+        let Reviewed { review, passages } =
+            review(&engine.settings, &own_name(&key, &member), &document, releases.get(&member));
+        let mut hidden = BTreeMap::new();
+        for span in &document.hidden {
+            *hidden.entry(span.reason).or_default() += 1;
+        }
+        let stored = postcard::to_stdvec(&document).unwrap_or_default();
+        let manifest = Manifest {
+            origin,
+            added_at: Timestamp::now(),
+            content_hash: content_hash.clone(),
+            bytes: bytes.len() as u64,
+            parser_version: PARSER_VERSION,
+            format: document.format,
+            pages: document.pages,
+            tables: document.tables.len() as u32,
+            hidden,
+            unread: document.unread,
+            unchecked_pages: document.unchecked_pages,
+            refusal,
+        };
+        NewRevision { id: new_revision_id(), member, manifest, review, document: stored, passages }
+    };
+    let revisions = flatten(document).into_iter().map(revision).collect();
+    Ok(NewFile { key, original: bytes, revisions })
+}
+
+/// A file and then all its members, each with the way to it and no members of its own.
+pub(crate) fn flatten(file: Document) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut waiting = vec![(String::new(), Ok(file))];
+    let mut taken = HashSet::new();
+    let mut repeats = HashMap::<String, u32>::new();
+    while let Some((way, mut document)) = waiting.pop() {
+        let members =
+            document.as_mut().map(|whole: &mut Document| std::mem::take(&mut whole.members));
+        let first = waiting.len();
+        for Member { name, document } in members.unwrap_or_default() {
+            // Two attachments may share a name, and each must still be a source of its own.
+            let plain = format!("{way}!/{}", name.replace('\0', ""));
+            let mut unique = plain.clone();
+            while !taken.insert(unique.clone()) {
+                let count = repeats.entry(plain.clone()).or_insert(1);
+                *count += 1;
+                unique = format!("{plain} ({count})");
+            }
+            waiting.push((unique, document));
+        }
+        waiting.get_mut(first..).into_iter().for_each(<[_]>::reverse);
+        parts.push((way, document));
+    }
+    parts
+}

@@ -1,0 +1,22 @@
+//! All that an operator can set. docs/settings.md describes each.
+
+use std::path::PathBuf;
+
+use lazaret_read::Limits;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The data folder.
+    pub home: PathBuf,
+    /// Whether sources are screened for planted instructions. No promise depends on it.
+    pub screen: bool,
+    pub limits: Limits,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { home: PathBuf::new(), screen: true, limits: Limits::default() }
+    }
+}

@@ -1,0 +1,63 @@
+//! One question from the arguments, or many from a file.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+pub struct QuestionsAndPaths {
+    /// The question (left out with --batch), then files and folders
+    #[arg(value_name = "QUESTION PATH", required = true)]
+    words: Vec<OsString>,
+    /// Take questions from JSON lines of {"id", "question"}, and print a JSON line for each
+    #[arg(long, value_name = "FILE")]
+    batch: Option<PathBuf>,
+}
+
+pub enum Questions {
+    One(String),
+    Batch(Vec<Asked>),
+}
+
+#[derive(Deserialize)]
+pub struct Asked {
+    pub id: serde_json::Value,
+    #[serde(alias = "query")]
+    pub question: String,
+}
+
+/// A line of a batch's output.
+#[derive(Serialize)]
+pub struct Reply<T> {
+    pub id: serde_json::Value,
+    #[serde(flatten)]
+    pub result: T,
+}
+
+impl QuestionsAndPaths {
+    pub fn split(self) -> Result<(Questions, Vec<PathBuf>), Failure> {
+        let mut words = self.words.into_iter();
+        let questions = match self.batch {
+            Some(file) => Questions::Batch(read_batch(&file)?),
+            None => Questions::One(words.next().unwrap_or_default().to_string_lossy().into_owned()),
+        };
+        Ok((questions, words.map(PathBuf::from).collect()))
+    }
+}
+
+fn read_batch(file: &Path) -> Result<Vec<Asked>, Failure> {
+    let text = std::fs::read_to_string(file)
+        .map_err(|error| Failure::Unopened { path: file.into(), cause: error.kind() })?;
+    let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+    let asked = |(line, number): (&str, u64)| {
+        let asked = serde_json::from_str::<Asked>(line).ok();
+        asked.filter(|asked| !asked.question.trim().is_empty()).ok_or_else(|| {
+            let file = file.display();
+            Failure::Usage(format!("line {number} of {file} is not JSON with an id and a question"))
+        })
+    };
+    lines.filter(|(line, _)| !line.trim().is_empty()).map(asked).collect()
+}

@@ -1,0 +1,42 @@
+//! The subcommands. Each has a file with its flags and a `run`.
+
+mod ask;
+mod forget;
+mod inputs;
+mod read;
+mod release;
+mod scan;
+mod search;
+mod sources;
+
+use std::process::ExitCode;
+
+use lazaret_engine::Settings;
+
+use crate::failure::Failure;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Ask(ask::Ask),
+    Search(search::Search),
+    Read(read::Read),
+    Scan(scan::Scan),
+    Release(release::Release),
+    Sources(sources::Sources),
+    Forget(forget::Forget),
+}
+
+impl Command {
+    pub async fn run(self, settings: Settings) -> Result<ExitCode, Failure> {
+        match self {
+            Self::Ask(command) => command.run(settings).await?,
+            Self::Search(command) => command.run(settings).await?,
+            Self::Read(command) => command.run(settings).await?,
+            Self::Scan(command) => return command.run(settings).await,
+            Self::Release(command) => command.run(settings).await?,
+            Self::Sources(command) => command.run(settings).await?,
+            Self::Forget(command) => command.run(settings).await?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

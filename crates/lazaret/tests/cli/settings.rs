@@ -1,0 +1,27 @@
+//! Where settings come from, and what is said of a bad one.
+
+use crate::support::Desk;
+
+#[test]
+fn flags_beat_variables_which_beat_the_file() {
+    let desk = Desk::new().with("LAZARET_CONFIG", "settings.toml");
+    desk.write("big.txt", "word ".repeat(700_000)).write("settings.toml", "limits.file_mb = 1");
+    desk.run(&["read", "big.txt"]).failed_with("limit of 1 MB; limits.file_mb raises it");
+    let desk = desk.with("LAZARET_LIMITS__FILE_MB", "2").with("LAZARET_OF_ANOTHER_PROGRAM", "1");
+    desk.run(&["read", "big.txt"]).failed_with("limit of 2 MB");
+    desk.run(&["read", "big.txt", "--set", "limits.file_mb=3"]).failed_with("limit of 3 MB");
+}
+
+#[test]
+fn a_bad_setting_is_named_and_its_value_is_not() {
+    for (toml, cause) in [
+        ("scren = 'CANARY'", "no setting called scren"),
+        ("screen = 'CANARY'", "the setting screen"),
+        ("screen = CANARY", "not valid TOML"),
+    ] {
+        let desk = Desk::new();
+        desk.write("settings.toml", toml).write("a.txt", "Words.");
+        let outcome = desk.run(&["read", "a.txt", "--config", "settings.toml"]).failed_with(cause);
+        assert!(!outcome.mentions("CANARY"), "{outcome:?}");
+    }
+}

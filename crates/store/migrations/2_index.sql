@@ -1,0 +1,21 @@
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    tenant_id BIGINT NOT NULL,
+    revision_id BIGINT NOT NULL REFERENCES revisions ON DELETE CASCADE,
+    ordinal BIGINT NOT NULL,
+    -- Stemmed words with spaces between. The engine makes them, so every database splits alike.
+    terms TEXT NOT NULL,
+    content BLOB NOT NULL
+);
+CREATE INDEX passages_by_revision ON passages (revision_id, ordinal);
+
+CREATE VIRTUAL TABLE words USING fts5(terms, content = passages, content_rowid = id, tokenize = ascii);
+-- Without this, a forgotten source's words stay in the index until its segments merge.
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+
+CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
+    INSERT INTO words (rowid, terms) VALUES (new.id, new.terms);
+END;
+CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
+    INSERT INTO words (words, rowid, terms) VALUES ('delete', old.id, old.terms);
+END;

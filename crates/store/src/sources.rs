@@ -1,0 +1,159 @@
+//! Looking sources up, and erasing them.
+
+use lazaret_guard::{Origins, RevisionId, Untrusted};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use crate::sql::{editable, list, placeholders, readable, readable_revisions, statement};
+use crate::{
+    CollectionId, Manifest, Principal, Review, SourceId, Store, StoreError, UserId, index,
+};
+
+/// A file, page, message, attachment or archive member, at one revision.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub id: SourceId,
+    pub owner: UserId,
+    /// Whoever may read this collection may read the source.
+    pub collection: CollectionId,
+    /// What its file is known by in the collection: a full path, an upload's name or a URL.
+    pub file_key: Untrusted,
+    /// The way from the file to this member, as in `!/mail.eml!/scan.pdf`. Empty for the file.
+    pub member: Untrusted,
+    /// What to call it. A request that named the file in another way puts that name here.
+    pub label: Untrusted,
+    pub revision: RevisionId,
+    /// The revision's number, from 1.
+    pub number: u32,
+    pub manifest: Manifest,
+    pub review: Review,
+}
+
+const KEYS_PER_QUERY: usize = 200;
+
+impl Source {
+    /// The same source, called by the name that a request gave its file.
+    pub fn labelled(self, file_label: &Untrusted) -> Self {
+        Self { label: Untrusted::join([file_label, &self.member], ""), ..self }
+    }
+
+    fn from_row(row: &AnyRow) -> Result<Self, StoreError> {
+        let revision = RevisionId(row.try_get("revision_id")?);
+        let text =
+            |column| row.try_get(column).map(|text: String| Untrusted::new(text, [revision]));
+        let (file_key, member) = (text("file_key")?, text("member")?);
+        Ok(Self {
+            id: SourceId(row.try_get("id")?),
+            owner: UserId(row.try_get("owner_id")?),
+            collection: CollectionId(row.try_get("collection_id")?),
+            label: Untrusted::join([&file_key, &member], ""),
+            file_key,
+            member,
+            revision,
+            number: row.try_get::<i64, _>("number")? as u32,
+            manifest: serde_json::from_str(row.try_get("manifest")?)?,
+            review: serde_json::from_str(row.try_get("review")?)?,
+        })
+    }
+}
+
+/// Selects the readable sources that meet `condition`, each file before its members.
+fn select(principal: Principal, condition: &str) -> String {
+    format!(
+        "SELECT s.id, s.owner_id, s.collection_id, s.file_key, s.member,
+                r.id AS revision_id, r.number, r.manifest, r.review
+         FROM sources s JOIN revisions r ON r.source_id = s.id
+         WHERE s.collection_id IN {} AND {condition} ORDER BY s.file_key, s.member",
+        readable(principal)
+    )
+}
+
+impl Store {
+    /// The present revision of everything in the collections.
+    pub async fn sources(
+        &self,
+        principal: Principal,
+        collections: &[CollectionId],
+    ) -> Result<Vec<Source>, StoreError> {
+        let collections = list(collections.iter().map(|id| id.0));
+        let sql = select(
+            principal,
+            &format!("r.id = s.revision_id AND s.collection_id IN {collections}"),
+        );
+        statement(sql).fetch_all(&self.pool).await?.iter().map(Source::from_row).collect()
+    }
+
+    /// The present revision of the named files and their members.
+    pub async fn files(
+        &self,
+        principal: Principal,
+        collection: CollectionId,
+        file_keys: &[&str],
+    ) -> Result<Vec<Source>, StoreError> {
+        let mut sources = Vec::new();
+        for keys in file_keys.chunks(KEYS_PER_QUERY) {
+            let condition = format!(
+                "r.id = s.revision_id AND s.collection_id = {} AND s.file_key IN {}",
+                collection.0,
+                placeholders(1, keys.len())
+            );
+            let query = statement(select(principal, &condition));
+            let rows = keys.iter().fold(query, |query, key| query.bind(*key)).fetch_all(&self.pool);
+            for row in rows.await? {
+                sources.push(Source::from_row(&row)?);
+            }
+        }
+        Ok(sources)
+    }
+
+    /// A source as it was at one revision.
+    pub async fn revision(
+        &self,
+        principal: Principal,
+        revision: RevisionId,
+    ) -> Result<Source, StoreError> {
+        let query = statement(select(principal, "r.id = $1")).bind(revision.0);
+        Source::from_row(&query.fetch_one(&self.pool).await?)
+    }
+
+    /// Those of `revisions` that exist, and that `principal` may read at this moment.
+    pub async fn still_readable(
+        &self,
+        principal: Principal,
+        revisions: impl IntoIterator<Item = RevisionId>,
+    ) -> Result<Origins, StoreError> {
+        let sql =
+            format!("SELECT id FROM {} AS readable", readable_revisions(principal, revisions));
+        revision_ids(statement(sql).persistent(false).fetch_all(&self.pool).await?)
+    }
+
+    /// Erases the files that hold these sources, with all their members, revisions and text.
+    pub async fn forget(
+        &self,
+        principal: Principal,
+        sources: &[SourceId],
+    ) -> Result<(), StoreError> {
+        let doomed = format!(
+            "(SELECT part.id FROM sources named JOIN sources part
+                ON part.collection_id = named.collection_id AND part.file_key = named.file_key
+              WHERE named.id IN {} AND named.collection_id IN {})",
+            list(sources.iter().map(|id| id.0)),
+            editable(principal)
+        );
+        let mut transaction = self.write().await?;
+        let sql = format!("SELECT id FROM revisions WHERE source_id IN {doomed}");
+        let revisions =
+            Vec::from_iter(revision_ids(statement(sql).fetch_all(&mut *transaction).await?)?);
+        index::remove(&mut transaction, &revisions).await?;
+        statement(format!("DELETE FROM sources WHERE id IN {doomed}"))
+            .execute(&mut *transaction)
+            .await?;
+        transaction.commit().await?;
+        self.blobs.remove(revisions).await?;
+        self.purge_journal().await
+    }
+}
+
+pub(crate) fn revision_ids(rows: Vec<AnyRow>) -> Result<Origins, StoreError> {
+    rows.iter().map(|row| Ok(RevisionId(row.try_get(0)?))).collect()
+}

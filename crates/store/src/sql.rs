@@ -1,0 +1,58 @@
+//! Pieces of SQL that mean the same in every database.
+
+use sqlx::any::AnyArguments;
+use sqlx::query::Query;
+use sqlx::{Any, AssertSqlSafe};
+
+use crate::Principal;
+
+/// A statement put together from our own SQL and numbers. Text is always bound, never written in.
+pub(crate) fn statement(sql: String) -> Query<'static, Any, AnyArguments> {
+    sqlx::query(AssertSqlSafe(sql))
+}
+
+/// The ids of the collections that `principal` may read, as a subquery.
+pub(crate) fn readable(principal: Principal) -> String {
+    format!("({})", access(principal))
+}
+
+/// The ids of the collections that `principal` may change, as a subquery.
+pub(crate) fn editable(principal: Principal) -> String {
+    format!("({} AND may_edit = 1)", access(principal))
+}
+
+fn access(Principal { tenant, user }: Principal) -> String {
+    format!(
+        "SELECT collection_id FROM access WHERE tenant_id = {} AND user_id = {}",
+        tenant.0, user.0
+    )
+}
+
+/// Those of `revisions` that `principal` may read, as a subquery.
+pub(crate) fn readable_revisions(
+    principal: Principal,
+    revisions: impl IntoIterator<Item = lazaret_guard::RevisionId>,
+) -> String {
+    format!(
+        "(SELECT r.id FROM revisions r JOIN sources s ON s.id = r.source_id
+          WHERE r.id IN {} AND s.collection_id IN {})",
+        list(revisions.into_iter().map(|id| id.0)),
+        readable(principal)
+    )
+}
+
+/// A list for `IN`. Numbers are written out, since a scope can pass the limit on parameters.
+pub(crate) fn list(ids: impl IntoIterator<Item = i64>) -> String {
+    let ids: Vec<_> = ids.into_iter().map(|id| id.to_string()).collect();
+    if ids.is_empty() { "(NULL)".into() } else { format!("({})", ids.join(",")) }
+}
+
+/// `($1,$2),($3,$4)`, for `rows` rows of `columns` values.
+pub(crate) fn placeholders(rows: usize, columns: usize) -> String {
+    let row = |row: usize| {
+        let cells: Vec<_> =
+            (1..=columns).map(|cell| format!("${}", row * columns + cell)).collect();
+        format!("({})", cells.join(","))
+    };
+    (0..rows).map(row).collect::<Vec<_>>().join(",")
+}
