@@ -4,6 +4,7 @@
 
 pub mod answer;
 mod catalogue;
+pub mod doctor;
 mod engine;
 mod error;
 pub mod find;

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use lazaret_read::Limits;
 use serde::Deserialize;
 
+use crate::worker::{OcrSettings, ParserSettings, PythonSettings};
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -13,10 +15,20 @@ pub struct Settings {
     /// Whether sources are screened for planted instructions. No promise depends on it.
     pub screen: bool,
     pub limits: Limits,
+    pub parser: ParserSettings,
+    pub ocr: OcrSettings,
+    pub python: PythonSettings,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { home: PathBuf::new(), screen: true, limits: Limits::default() }
+        Self {
+            home: PathBuf::new(),
+            screen: true,
+            limits: Limits::default(),
+            parser: ParserSettings::default(),
+            ocr: OcrSettings::default(),
+            python: PythonSettings::default(),
+        }
     }
 }

@@ -36,6 +36,7 @@ const EXAMPLES: &str = "Examples:
   lazaret read report.pdf --hidden";
 
 fn main() -> ExitCode {
+    lazaret_engine::worker::serve_if_worker();
     terminal::keep_text_out_of_panics();
     match run(Arguments::parse()) {
         Ok(code) => code,

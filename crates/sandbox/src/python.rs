@@ -36,7 +36,7 @@ const SHARED_DATA: &[&str] =
 
 /// What one run may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct PythonLimits {
     /// Time by the clock.
     pub seconds: u64,

@@ -1,6 +1,7 @@
 //! The subcommands. Each has a file with its flags and a `run`.
 
 mod ask;
+mod doctor;
 mod forget;
 mod inputs;
 mod read;
@@ -24,6 +25,7 @@ pub enum Command {
     Release(release::Release),
     Sources(sources::Sources),
     Forget(forget::Forget),
+    Doctor(doctor::Doctor),
 }
 
 impl Command {
@@ -36,6 +38,7 @@ impl Command {
             Self::Release(command) => command.run(settings).await?,
             Self::Sources(command) => command.run(settings).await?,
             Self::Forget(command) => command.run(settings).await?,
+            Self::Doctor(command) => command.run(settings).await?,
         }
         Ok(ExitCode::SUCCESS)
     }

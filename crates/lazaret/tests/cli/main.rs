@@ -2,6 +2,8 @@
 
 #![cfg(test)]
 
+mod confinement;
+mod doctor;
 mod intake;
 mod quarantine;
 mod settings;

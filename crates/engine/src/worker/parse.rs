@@ -1,0 +1,97 @@
+//! The job of reading one file.
+
+use std::time::Duration;
+
+use lazaret_read::{Document, Limits, Ocr, Options, ReadError};
+use lazaret_sandbox::Stop;
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+
+use super::{AnyJob, Job, MB, Parent, ParserSettings, WorkerError, Workers};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ParseJob {
+    claim: Claim,
+    password: Option<String>,
+    limits: Limits,
+    has_ocr: bool,
+}
+
+/// What says which format the bytes are.
+#[derive(Serialize, Deserialize)]
+enum Claim {
+    Name(String),
+    ContentType(String),
+}
+
+impl Job for ParseJob {
+    type Output = Result<Document, ReadError>;
+
+    fn run(self, bytes: Vec<u8>, parent: &Parent<'_>) -> Self::Output {
+        let ocr = self.has_ocr.then_some(parent as &dyn Ocr);
+        let options = Options { limits: self.limits, password: self.password.as_deref(), ocr };
+        match &self.claim {
+            Claim::Name(name) => lazaret_read::read(name, &bytes, &options),
+            Claim::ContentType(header) => lazaret_read::read_fetched(header, &bytes, &options),
+        }
+    }
+
+    fn into_any(self) -> AnyJob {
+        AnyJob::Parse(self)
+    }
+
+    fn most_pictures(&self) -> u64 {
+        // A page may be read twice: whole, and in part.
+        if self.has_ocr { self.limits.pages.saturating_mul(2) } else { 0 }
+    }
+}
+
+impl Workers {
+    /// Parses one file.
+    pub fn read(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        password: Option<&SecretString>,
+    ) -> Result<Document, WorkerError> {
+        self.parse(Claim::Name(name.into()), bytes, password)
+    }
+
+    /// Parses what a web server sent under this `Content-Type`.
+    pub fn read_fetched(&self, content_type: &str, bytes: &[u8]) -> Result<Document, WorkerError> {
+        self.parse(Claim::ContentType(content_type.into()), bytes, None)
+    }
+
+    fn parse(
+        &self,
+        claim: Claim,
+        bytes: &[u8],
+        password: Option<&SecretString>,
+    ) -> Result<Document, WorkerError> {
+        let password = password.map(|password| password.expose_secret().into());
+        let job = ParseJob { claim, password, limits: self.limits, has_ocr: self.has_ocr() };
+        let ParserSettings { seconds, memory_mb } = self.parser;
+        let memory_bytes = memory_mb.saturating_mul(MB);
+        // An honest worker holds the document and its encoding at once.
+        let output_bytes = memory_bytes / 2;
+        let limits = lazaret_sandbox::Limits {
+            time: Duration::from_secs(seconds),
+            memory_bytes,
+            output_bytes,
+        };
+        match self.run(job, bytes, limits) {
+            Ok(Ok(document)) if nests_within(&document, self.limits.nesting) => Ok(document),
+            Ok(Ok(_)) => Err(WorkerError::Stopped(Stop::Crashed)),
+            Ok(Err(error)) => Err(error.into()),
+            Err(Stop::Time) => Err(WorkerError::Time(seconds)),
+            Err(Stop::Memory | Stop::Output) => Err(WorkerError::Memory(memory_mb)),
+            Err(stop) => Err(WorkerError::Stopped(stop)),
+        }
+    }
+}
+
+/// The engine walks members by recursion, so it does not take the worker's word for their depth.
+fn nests_within(document: &Document, depth: u64) -> bool {
+    let mut members = document.members.iter().filter_map(|member| member.document.as_ref().ok());
+    members.all(|member| depth > 0 && nests_within(member, depth - 1))
+}
