@@ -53,7 +53,20 @@ const FILE_TYPES: &[FileType] = &[
         read: crate::text::read,
     },
     // PDF and pictures
-
+    FileType {
+        name: "PDF",
+        extensions: "pdf",
+        media_types: "application/pdf",
+        shapes: &[Shape::Pdf],
+        read: crate::pdf::read,
+    },
+    FileType {
+        name: "a picture",
+        extensions: "png jpg jpeg webp",
+        media_types: "image/png image/jpeg image/webp",
+        shapes: &[Shape::Picture],
+        read: crate::picture::read,
+    },
     // Office files
 
     // Tables and data

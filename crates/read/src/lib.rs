@@ -22,6 +22,8 @@ mod json;
 mod ocr;
 mod options;
 mod package;
+mod pdf;
+mod picture;
 mod place;
 mod shape;
 mod table;

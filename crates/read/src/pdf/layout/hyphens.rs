@@ -1,0 +1,119 @@
+//! Joins lines, and tells a hyphen that only breaks a word from one that belongs to it.
+//!
+//! The document is its own dictionary: it mostly has the same word elsewhere, in one piece.
+
+use foldhash::HashSet;
+
+use crate::pdf::script::is_unspaced;
+
+/// First parts that nearly always keep their hyphen.
+const COMPOUNDING: [&str; 12] = [
+    "self", "well", "non", "half", "cross", "long", "short", "high", "low", "third", "full", "year",
+];
+
+/// After these, the hyphen stands for a part that comes later, as in "pre- and post-war".
+const CONJUNCTIONS: [&str; 6] = ["and", "or", "und", "oder", "bzw", "и"];
+
+#[derive(Default)]
+pub struct Hyphens {
+    /// Those forms of the broken words that the document has in one piece, in lower case.
+    known: HashSet<String>,
+    /// Whether the document breaks words at all.
+    hyphenates: bool,
+}
+
+/// What goes between two lines.
+enum Joint {
+    Space,
+    Nothing,
+    DropHyphen,
+}
+
+impl Hyphens {
+    /// Learns from the lines of each paragraph.
+    pub fn of(paragraphs: &[Vec<&str>]) -> Self {
+        let pairs = paragraphs.iter().flat_map(|lines| lines.iter().zip(lines.iter().skip(1)));
+        let breaks: Vec<_> = pairs.filter_map(|(line, next)| broken(line, next)).collect();
+        let forms = |(head, tail): &(String, String)| {
+            [format!("{head}{tail}"), format!("{head}-{tail}"), head.clone(), tail.clone()]
+        };
+        let mut wanted: HashSet<String> = breaks.iter().flat_map(forms).collect();
+        let mut known = HashSet::default();
+        for lines in paragraphs.iter().filter(|_| !breaks.is_empty()) {
+            let mut is_rest = false;
+            for line in lines {
+                let words =
+                    line.split(' ').skip(usize::from(is_rest)).filter(|word| !word.ends_with('-'));
+                for word in words.map(|word| word.trim_matches(|sign: char| !sign.is_alphabetic()))
+                {
+                    let lower = word.contains(char::is_uppercase).then(|| word.to_lowercase());
+                    known.extend(wanted.take(lower.as_deref().unwrap_or(word)));
+                }
+                is_rest = line.ends_with('-');
+            }
+        }
+        let is_whole_elsewhere =
+            |(head, tail): &(String, String)| known.contains(&format!("{head}{tail}"));
+        Self { hyphenates: breaks.iter().any(is_whole_elsewhere), known }
+    }
+
+    pub fn join<'l>(&self, lines: impl Iterator<Item = &'l str>) -> String {
+        let mut text = String::new();
+        for line in lines {
+            self.append(&mut text, line);
+        }
+        text
+    }
+
+    /// Adds the next line, and says where in `text` it starts.
+    pub fn append(&self, text: &mut String, line: &str) -> usize {
+        match self.joint(text, line) {
+            Joint::Space => text.push(' '),
+            Joint::Nothing => {}
+            Joint::DropHyphen => drop(text.pop()),
+        }
+        text.push_str(line);
+        text.len() - line.len()
+    }
+
+    fn joint(&self, line: &str, next: &str) -> Joint {
+        let Some((head, tail)) = broken(line, next) else {
+            let is_tight = line
+                .strip_suffix(['-', '–', '—', '/'])
+                .is_some_and(|rest| rest.ends_with(char::is_alphanumeric));
+            let is_unspaced = line.ends_with(is_unspaced) && next.starts_with(is_unspaced);
+            return if line.is_empty() || is_tight || is_unspaced {
+                Joint::Nothing
+            } else {
+                Joint::Space
+            };
+        };
+        let knows = |word: &str| self.known.contains(word);
+        if knows(&format!("{head}-{tail}")) {
+            return Joint::Nothing;
+        }
+        if knows(&format!("{head}{tail}")) {
+            return Joint::DropHyphen;
+        }
+        if CONJUNCTIONS.contains(&tail.as_str()) {
+            return Joint::Space;
+        }
+        let is_word = |part: &str| part.chars().count() >= 3 && knows(part);
+        let is_compound = head.contains('-')
+            && head.rsplit('-').next().is_some_and(|part| part.len() <= 3 || knows(&tail))
+            || tail.contains('-') && tail.split('-').next().is_some_and(|part| part.len() <= 3)
+            || COMPOUNDING.contains(&head.as_str()) && tail.len() >= 4
+            || is_word(&head) && is_word(&tail) && (!self.hyphenates || head.len() >= 4)
+            || !next.starts_with(char::is_lowercase);
+        if is_compound { Joint::Nothing } else { Joint::DropHyphen }
+    }
+}
+
+/// The two parts, in lower case, of a word that has a hyphen at the end of `line`.
+fn broken(line: &str, next: &str) -> Option<(String, String)> {
+    let parts_words = |sign: char| !sign.is_alphabetic() && sign != '-';
+    let head = line.strip_suffix('-')?.rsplit(parts_words).next()?;
+    let tail = next.split(parts_words).next()?.trim_end_matches('-');
+    (head.chars().count() >= 2 && !tail.is_empty())
+        .then(|| (head.to_lowercase(), tail.to_lowercase()))
+}
