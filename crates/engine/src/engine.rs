@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lazaret_read::Document;
 use lazaret_store::{Blob, Principal, Source, Store, StoreError};
 
+use crate::find::Encoders;
 use crate::worker::Workers;
 use crate::{EngineError, Settings};
 
@@ -14,14 +15,16 @@ pub struct Engine {
     pub(crate) settings: Arc<Settings>,
     pub(crate) store: Store,
     pub(crate) workers: Arc<Workers>,
+    pub(crate) encoders: Arc<Encoders>,
 }
 
 impl Engine {
     /// Opens the data folder. Encoders and models wait until something needs them.
     pub async fn open(settings: Settings) -> Result<Self, EngineError> {
         let workers = Arc::new(Workers::new(&settings));
+        let encoders = Arc::new(Encoders::new(&settings));
         let store = Store::open(&settings.home).await?;
-        Ok(Self { settings: Arc::new(settings), store, workers })
+        Ok(Self { settings: Arc::new(settings), store, workers, encoders })
     }
 
     pub fn settings(&self) -> &Settings {

@@ -6,6 +6,8 @@ use lazaret_store::StoreError;
 pub enum EngineError {
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error("the encoders are not available: {0}")]
+    Encoders(#[from] lazaret_encode::EncodeError),
     #[error("the question is empty")]
     EmptyQuestion,
     #[error("something went wrong inside Lazaret")]

@@ -30,6 +30,12 @@ pub enum NoticeKind {
     Withheld,
     /// Files in a folder were passed over.
     Skipped,
+    /// The encoders are missing, so only the question's own words were searched for.
+    WordsOnly,
+    /// Some passages have no vector yet.
+    Indexing,
+    /// The later rows of a long table are not searched.
+    LongTable,
 }
 
 impl Notice {

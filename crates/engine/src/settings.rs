@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use lazaret_read::Limits;
 use serde::Deserialize;
 
+use crate::find::EncoderChoice;
 use crate::worker::{OcrSettings, ParserSettings, PythonSettings};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -14,6 +15,9 @@ pub struct Settings {
     pub home: PathBuf,
     /// Whether sources are screened for planted instructions. No promise depends on it.
     pub screen: bool,
+    pub encoders: EncoderChoice,
+    /// Holds `embedder` and `reranker` folders, to use in place of a download.
+    pub encoder_folder: Option<PathBuf>,
     pub limits: Limits,
     pub parser: ParserSettings,
     pub ocr: OcrSettings,
@@ -25,6 +29,8 @@ impl Default for Settings {
         Self {
             home: PathBuf::new(),
             screen: true,
+            encoders: EncoderChoice::default(),
+            encoder_folder: None,
             limits: Limits::default(),
             parser: ParserSettings::default(),
             ocr: OcrSettings::default(),

@@ -3,9 +3,15 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use futures::StreamExt;
+use lazaret_engine::EngineError;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
+use crate::terminal;
+
+/// While one question is in the database, another keeps the cores busy.
+const QUESTIONS_AT_ONCE: usize = 3;
 
 #[derive(clap::Args)]
 pub struct QuestionsAndPaths {
@@ -46,6 +52,22 @@ impl QuestionsAndPaths {
         };
         Ok((questions, words.map(PathBuf::from).collect()))
     }
+}
+
+/// Prints a line for each question, in their order.
+pub async fn reply_to_each<T: Serialize>(
+    batch: Vec<Asked>,
+    reply: impl AsyncFn(String) -> Result<T, EngineError>,
+) -> Result<(), Failure> {
+    let reply = &reply;
+    let replies = batch.into_iter().map(|Asked { id, question }| async move {
+        reply(question).await.map(|result| Reply { id, result })
+    });
+    let mut replies = futures::stream::iter(replies).buffered(QUESTIONS_AT_ONCE);
+    while let Some(reply) = replies.next().await {
+        terminal::json(&reply?)?;
+    }
+    Ok(())
 }
 
 fn read_batch(file: &Path) -> Result<Vec<Asked>, Failure> {

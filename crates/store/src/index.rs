@@ -1,13 +1,39 @@
 //! Passages, and the index of their words.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use lazaret_guard::RevisionId;
+use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
 use crate::sql::{list, placeholders, readable_revisions, statement};
-use crate::{NewPassage, Passage, PassageId, Principal, Store, StoreError, TenantId};
+use crate::{IndexId, NewPassage, Passage, PassageId, Principal, Store, StoreError, TenantId};
 
 const PASSAGES_PER_INSERT: usize = 64;
+
+/// One revision's passages. When they are made again, the index gets a new id.
+#[derive(Clone, Debug)]
+pub struct Index {
+    pub id: IndexId,
+    pub revision: RevisionId,
+    pub contents: Contents,
+}
+
+/// What ranking must know of a revision's passages without reading them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Contents {
+    /// Of each passage, by its ordinal.
+    pub lengths: Vec<u32>,
+    pub languages: BTreeSet<String>,
+    /// The ordinals of the passages that should have a vector, by their language.
+    pub embeddable: BTreeMap<String, Vec<u32>>,
+    /// Rows of long tables that are in no passage.
+    pub rows_left_out: u32,
+}
+
+/// For each term, the revision and ordinal of a passage, once for each time that it has the term.
+pub type Occurrences = HashMap<String, Vec<(RevisionId, u32)>>;
 
 pub(crate) async fn add(
     connection: &mut AnyConnection,
@@ -15,6 +41,24 @@ pub(crate) async fn add(
     revision: RevisionId,
     passages: &[NewPassage],
 ) -> Result<(), StoreError> {
+    let mut contents = Contents::default();
+    for (passage, ordinal) in passages.iter().zip(0..) {
+        contents.lengths.push(passage.length);
+        contents.languages.insert(passage.language.clone());
+        contents.rows_left_out += passage.rows_left_out;
+        if passage.wants_vector {
+            contents.embeddable.entry(passage.language.clone()).or_default().push(ordinal);
+        }
+    }
+    sqlx::query(
+        "INSERT INTO indexes (id, tenant_id, revision_id, contents) VALUES ($1, $2, $3, $4)",
+    )
+    .bind(IndexId::random().0)
+    .bind(tenant.0)
+    .bind(revision.0)
+    .bind(postcard::to_stdvec(&contents)?)
+    .execute(&mut *connection)
+    .await?;
     let mut ordinals = 0_i64..;
     for batch in passages.chunks(PASSAGES_PER_INSERT) {
         let mut insert = statement(format!(
@@ -30,37 +74,84 @@ pub(crate) async fn add(
     Ok(())
 }
 
+/// The vectors go with their index.
 pub(crate) async fn remove(
     connection: &mut AnyConnection,
     revisions: &[RevisionId],
 ) -> Result<(), StoreError> {
     let revisions = list(revisions.iter().map(|id| id.0));
-    let sql = format!("DELETE FROM passages WHERE revision_id IN {revisions}");
-    statement(sql).persistent(false).execute(connection).await?;
+    for table in ["passages", "indexes"] {
+        let sql = format!("DELETE FROM {table} WHERE revision_id IN {revisions}");
+        statement(sql).persistent(false).execute(&mut *connection).await?;
+    }
     Ok(())
 }
 
 impl Store {
-    /// The passages of `revisions` that have any of the terms, best first.
-    pub async fn search_words(
+    /// The indexes of `revisions`, in that order.
+    pub async fn indexes(
+        &self,
+        principal: Principal,
+        revisions: &[RevisionId],
+    ) -> Result<Vec<Index>, StoreError> {
+        let sql = format!(
+            "SELECT id, revision_id, contents FROM indexes WHERE revision_id IN {}",
+            readable_revisions(principal, revisions.iter().copied())
+        );
+        let mut indexes = HashMap::new();
+        for row in statement(sql).fetch_all(&self.pool).await? {
+            let (id, revision) = (IndexId(row.try_get(0)?), RevisionId(row.try_get(1)?));
+            let contents = postcard::from_bytes(row.try_get(2)?)?;
+            indexes.insert(revision, Index { id, revision, contents });
+        }
+        Ok(revisions.iter().filter_map(|revision| indexes.remove(revision)).collect())
+    }
+
+    /// Where the terms stand in `revisions`. The database's own ranking would count all files.
+    pub async fn occurrences(
         &self,
         principal: Principal,
         revisions: &[RevisionId],
         terms: &[String],
-        limit: usize,
-    ) -> Result<Vec<Passage>, StoreError> {
+    ) -> Result<Occurrences, StoreError> {
+        let mut found = Occurrences::new();
         if terms.is_empty() {
-            return Ok(Vec::new());
+            return Ok(found);
         }
-        let phrases: Vec<_> =
-            terms.iter().map(|term| format!("\"{}\"", term.replace('"', "\"\""))).collect();
         let sql = format!(
-            "SELECT p.id, p.revision_id, p.ordinal, p.content
-             FROM words CROSS JOIN passages p ON p.id = words.rowid
-             WHERE words MATCH $1 AND p.revision_id IN {} ORDER BY bm25(words) LIMIT {limit}",
+            "SELECT w.term, p.revision_id, string_agg(p.ordinal, ' ')
+             FROM word_instances w CROSS JOIN passages p ON p.id = w.doc
+             WHERE w.term IN {} AND +p.revision_id IN {} GROUP BY w.term, p.revision_id",
+            placeholders(1, terms.len()),
             readable_revisions(principal, revisions.iter().copied())
         );
-        let rows = statement(sql).bind(phrases.join(" OR ")).fetch_all(&self.pool).await?;
+        let query = terms.iter().fold(statement(sql), |query, term| query.bind(term));
+        for row in query.persistent(false).fetch_all(&self.pool).await? {
+            let revision = RevisionId(row.try_get(1)?);
+            let ordinals = row.try_get::<&str, _>(2)?.split(' ').filter_map(|n| n.parse().ok());
+            found.entry(row.try_get(0)?).or_default().extend(ordinals.map(|n| (revision, n)));
+        }
+        Ok(found)
+    }
+
+    /// The passages with these ordinals in these revisions, in no order.
+    pub async fn passages_at(
+        &self,
+        principal: Principal,
+        places: &[(RevisionId, u32)],
+    ) -> Result<Vec<Passage>, StoreError> {
+        if places.is_empty() {
+            return Ok(Vec::new());
+        }
+        let pairs = places.iter().map(|(revision, ordinal)| format!("({},{ordinal})", revision.0));
+        let sql = format!(
+            "WITH wanted (revision_id, ordinal) AS (VALUES {})
+             SELECT p.id, p.revision_id, p.ordinal, p.content FROM wanted w CROSS JOIN passages p
+             WHERE p.revision_id = w.revision_id AND p.ordinal = w.ordinal AND w.revision_id IN {}",
+            pairs.collect::<Vec<_>>().join(","),
+            readable_revisions(principal, places.iter().map(|(revision, _)| *revision))
+        );
+        let rows = statement(sql).persistent(false).fetch_all(&self.pool).await?;
         rows.iter().map(passage_from_row).collect()
     }
 

@@ -16,14 +16,19 @@ mod review;
 mod revisions;
 mod sources;
 mod sql;
+mod vectors;
 
 pub use blobs::Blob;
 pub use database::Store;
 pub use error::StoreError;
-pub use ids::{CollectionId, PassageId, Principal, SourceId, TenantId, UserId, new_revision_id};
+pub use ids::{
+    CollectionId, IndexId, PassageId, Principal, SourceId, TenantId, UserId, new_revision_id,
+};
+pub use index::{Contents, Index, Occurrences};
 pub use manifest::{Manifest, Origin};
 pub use passage::{NewPassage, Passage, Sentence};
 pub use releases::Release;
 pub use review::{Admission, Cut, Flag, Review, Standing};
 pub use revisions::{NewFile, NewRevision};
 pub use sources::Source;
+pub use vectors::{NewVector, VectorPack};

@@ -14,8 +14,18 @@ pub struct NewPassage {
     /// What word search matches, with spaces between. It has a column of its own.
     #[serde(skip)]
     pub terms: String,
+    /// How many words it counts as in ranking.
+    #[serde(skip)]
+    pub length: u32,
+    #[serde(skip)]
+    pub wants_vector: bool,
+    /// How many rows after it are in no passage, since their table is too long.
+    #[serde(skip)]
+    pub rows_left_out: u32,
+    pub language: String,
     pub text: String,
     pub heading: String,
+    pub context: String,
     pub header: String,
     pub sentences: Vec<Sentence>,
 }
@@ -26,9 +36,13 @@ pub struct Passage {
     pub revision: RevisionId,
     /// Its position among the revision's passages, from 0.
     pub ordinal: u32,
+    /// Its ISO 639-3 code.
+    pub language: String,
     pub text: Untrusted,
     /// The nearest heading above it, if any.
     pub heading: Untrusted,
+    /// What it stands under, a line each: headings, the page's title and a table's caption.
+    pub context: Untrusted,
     /// For rows of a table, its header.
     pub header: Untrusted,
     pub sentences: Vec<Sentence>,
@@ -53,6 +67,8 @@ impl NewPassage {
             id,
             revision,
             ordinal,
+            language: self.language,
+            context: wrap(self.context),
             text: wrap(self.text),
             heading: wrap(self.heading),
             header: wrap(self.header),

@@ -1,11 +1,37 @@
 //! Finds the passages and sentences that answer a question, with no language model.
+//!
+//! A document becomes `passages`. A question scores them by `words` and by `vectors`, the best of
+//! both get their `ranking` from the cross-encoder, and the sentences of the first few compete to
+//! be `quotes`.
 
+#![expect(
+    clippy::disallowed_methods,
+    reason = "ranking reads text, and nothing here generates any"
+)]
+
+mod corpus;
+mod encoders;
+mod expectation;
+mod glossary;
+mod language;
 mod passages;
+mod query;
+mod quotes;
+mod ranking;
 mod search;
+mod sentences;
+mod signals;
 mod terms;
+mod vectors;
+mod wording;
+mod words;
 
+pub use encoders::EncoderChoice;
+pub(crate) use encoders::Encoders;
 pub(crate) use passages::passages;
-pub use search::{Found, Hit, Patience, Quote};
+pub use search::{Explanation, Found, Hit, Patience, Quote};
+pub use signals::Signals;
+pub use vectors::Indexed;
 
 /// Changes whenever the same document may give other passages or terms, so that they are made again.
-pub(crate) const INDEX_VERSION: u32 = 1;
+pub(crate) const INDEX_VERSION: u32 = 2;

@@ -1,19 +1,25 @@
-//! Ranks the passages in a scope, and picks the sentences that answer.
-
-#![expect(
-    clippy::disallowed_methods,
-    reason = "ranking reads text, and nothing here generates any"
-)]
-
-use std::cmp::Reverse;
+//! One question's way from a scope to hits and quotes.
 
 use lazaret_guard::{RevisionId, Untrusted};
 use lazaret_store::{Passage, Sentence};
+use tokio::time::Instant;
 
-use super::terms::terms;
-use crate::{Engine, EngineError, Notice, Progress, Scope};
+use super::corpus::{Corpus, best};
+use super::encoders::{EncoderChoice, Encoders};
+use super::language::Language;
+use super::passages::SEARCHED_ROWS;
+use super::query::Query;
+use super::quotes::{self, Contender};
+use super::ranking::{self, Candidate, Scores};
+use super::signals::{FITS, Fit, Signals};
+use super::vectors::{self, Indexed, PATIENCE, Vectors};
+use super::{glossary, wording, words};
+use crate::engine::blocking;
+use crate::{Engine, EngineError, Notice, NoticeKind, Progress, Scope};
 
-const MOST_QUOTES: usize = 3;
+/// The sentences of this many passages compete to be quoted.
+const QUOTED_PASSAGES: usize = 5;
+const MOST_GLOSSARY_ENTRIES: usize = 5;
 
 /// Whether a question waits for vectors that are not built yet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,7 +34,7 @@ pub struct Hit {
     pub passage: Passage,
 }
 
-/// A sentence or table row that answers.
+/// A table row or a sentence that answers, with the sentence before if it leans on that.
 #[derive(Clone, Debug)]
 pub struct Quote {
     pub revision: RevisionId,
@@ -46,15 +52,37 @@ pub struct Found {
     /// Best first. None, when the sources don't cover the question.
     pub quotes: Vec<Quote>,
     pub notices: Vec<Notice>,
+    pub explanation: Explanation,
+}
+
+/// What the quotes were chosen by.
+#[derive(Clone, Debug, Default)]
+pub struct Explanation {
+    /// What tells whether the sources cover the question.
+    pub cover: Signals,
+    /// The sentences that competed, best first.
+    pub sentences: Vec<(Quote, Signals)>,
+}
+
+impl Patience {
+    /// How many passages the cross-encoder reads, and then how many sentences.
+    fn depth(self) -> (usize, usize) {
+        match self {
+            Self::Wait => (14, 12),
+            Self::Quick => (6, 8),
+        }
+    }
 }
 
 impl Quote {
     pub fn new(passage: &Passage, sentence: &Sentence) -> Option<Self> {
+        let text = passage.text.slice(sentence.range.clone())?;
+        let is_header = wording::is_header(passage, text.expose());
         Some(Self {
             revision: passage.revision,
-            text: passage.text.slice(sentence.range.clone())?,
+            text,
             heading: passage.heading.clone(),
-            header: passage.header.clone(),
+            header: if is_header { Untrusted::default() } else { passage.header.clone() },
             sentence: sentence.clone(),
         })
     }
@@ -67,25 +95,194 @@ impl Engine {
         scope: &Scope,
         query: &str,
         top: usize,
-        _patience: Patience,
-        _progress: &Progress,
+        patience: Patience,
+        progress: &Progress,
     ) -> Result<Found, EngineError> {
         if query.trim().is_empty() {
             return Err(EngineError::EmptyQuestion);
         }
-        let wanted = terms(query);
-        let passages =
-            self.store.search_words(scope.principal(), &scope.revisions(), &wanted, top).await?;
-        let mut quotes: Vec<_> = passages
-            .iter()
-            .flat_map(|passage| passage.sentences.iter().filter_map(|s| Quote::new(passage, s)))
-            .collect();
-        quotes.sort_by_cached_key(|quote| {
-            let present = terms(quote.text.expose());
-            Reverse(wanted.iter().filter(|term| present.contains(term)).count())
-        });
-        quotes.truncate(MOST_QUOTES);
-        let hits = passages.into_iter().map(|passage| Hit { passage }).collect();
-        Ok(Found { hits, quotes, notices: Vec::new() })
+        let corpus = Corpus::of(&self.store, scope).await?;
+        let mut query = Query::new(query, &corpus.languages);
+        let mut scores =
+            Scores { words: words::score(&corpus, &mut query).await?, ..Scores::default() };
+        for other in glossary::other_wordings(&query.text).iter().take(MOST_GLOSSARY_ENTRIES) {
+            let mut other = Query::new(other, &[Language::ENGLISH]);
+            scores.glossary.push(words::score(&corpus, &mut other).await?);
+        }
+        let encoders = &*self.encoders;
+        let mut search = Search { corpus, query, scores, encoders, top, patience, progress };
+        let mut found = search.run().await?;
+        found.notices.extend(search.corpus.rows_left_out().filter_map(|(revision, rows)| {
+            let detail = format!(
+                "only a table's first {SEARCHED_ROWS} rows are searched, which leaves out {rows}; \
+                 `lazaret sql` reads them all"
+            );
+            Some(Notice::new(NoticeKind::LongTable, detail).about(&scope.source(revision)?.label))
+        }));
+        Ok(found)
     }
+}
+
+struct Search<'a> {
+    corpus: Corpus<'a>,
+    query: Query,
+    scores: Scores,
+    encoders: &'a Encoders,
+    top: usize,
+    patience: Patience,
+    progress: &'a Progress,
+}
+
+impl Search<'_> {
+    async fn run(&mut self) -> Result<Found, EngineError> {
+        if !self.suits_the_encoders().await? {
+            return self.by_words().await;
+        }
+        match self.by_meaning().await {
+            Err(error @ EngineError::Encoders(_)) => {
+                let detail = format!("{error}; only the question's own words were searched for");
+                let notices = vec![Notice::new(NoticeKind::WordsOnly, detail)];
+                Ok(Found { notices, ..self.by_words().await? })
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Encoders that don't know a language would spoil what its words find.
+    async fn suits_the_encoders(&self) -> Result<bool, EngineError> {
+        let known = self.corpus.languages.iter().filter(|each| self.encoders.read(**each)).count();
+        if known == 0 || self.encoders.choice() == EncoderChoice::Multilingual {
+            return Ok(known > 0);
+        }
+        if !self.query.may_be_english || known == self.corpus.languages.len() {
+            return Ok(self.query.may_be_english);
+        }
+        let leader = self.corpus.fetch(&best(&self.scores.words, 1)).await?;
+        Ok(leader.iter().all(|(_, passage)| {
+            let language = Language::from_code(&passage.language);
+            let matched = self.query.share(self.query.matches(passage.text.expose(), language));
+            self.encoders.read(language) || matched < 0.5
+        }))
+    }
+
+    async fn by_words(&mut self) -> Result<Found, EngineError> {
+        self.scores.cosines.clear();
+        let most = (2 * self.top).max(QUOTED_PASSAGES);
+        let mut candidates = self.scores.candidates(&self.corpus, most, false).await?;
+        ranking::sort(&mut candidates);
+        let contenders = self.contenders(&candidates);
+        let found = conclude(&contenders, Self::cover(&contenders), &FITS.words);
+        let ranked = candidates.len();
+        Ok(Found { hits: self.hits(candidates, ranked), ..found })
+    }
+
+    async fn by_meaning(&mut self) -> Result<Found, EngineError> {
+        self.encoders.fetch(self.progress).await?;
+        let reranker = self.encoders.reranker(self.progress);
+        let (_, (cosines, indexed)) = futures::try_join!(reranker, self.compare_vectors())?;
+        self.scores.cosines = cosines;
+
+        let (passages, sentences) = self.patience.depth();
+        let most = passages.max(self.top);
+        let mut candidates = self.scores.candidates(&self.corpus, most, true).await?;
+        let reranked = passages.min(candidates.len());
+        let (read, _) = candidates.split_at_mut(reranked);
+        let texts = read.iter().map(|each| wording::whole(&each.passage, &self.query.text));
+        let logits = self.rerank(texts.collect()).await?;
+        read.iter_mut().zip(logits).for_each(|(candidate, logit)| candidate.logit = Some(logit));
+        ranking::sort(read);
+
+        let mut contenders = self.contenders(read);
+        let mut cover = Self::cover(&contenders);
+        quotes::shortlist(&mut contenders, sentences);
+        let logits = self.rerank(contenders.iter().map(Contender::wording).collect()).await?;
+        for (contender, logit) in contenders.iter_mut().zip(&logits) {
+            contender.signals.set("logit", *logit);
+        }
+        quotes::sort(&mut contenders, &FITS.encoders.sentence);
+        let logits = read.iter().filter_map(|candidate| candidate.logit).chain(logits);
+        cover.set("logit", logits.fold(f32::MIN, f32::max));
+        if let Some(leader) = contenders.first() {
+            let texts = vec![self.query.text.clone(), leader.wording()];
+            if let [question, answer] =
+                &vectors::embed(self.encoders, texts, self.progress).await?[..]
+            {
+                cover.set("cosine", vectors::cosine(question, answer));
+            }
+        }
+        let found = conclude(&contenders, cover, &FITS.encoders);
+        let notices = unfinished(indexed);
+        Ok(Found {
+            hits: self.hits(candidates, reranked),
+            notices: Vec::from_iter(notices),
+            ..found
+        })
+    }
+
+    async fn compare_vectors(&self) -> Result<(Vec<Option<f32>>, Indexed), EngineError> {
+        let deadline = Instant::now() + PATIENCE;
+        let question = Some(self.query.text.as_str());
+        let mut vectors =
+            Vectors::compare(&self.corpus, self.encoders, question, self.progress).await?;
+        if self.patience == Patience::Wait {
+            vectors.build(&self.scores.words, Some(deadline)).await?;
+        }
+        let indexed = vectors.indexed();
+        Ok((vectors.cosines, indexed))
+    }
+
+    async fn rerank(&self, texts: Vec<String>) -> Result<Vec<f32>, EngineError> {
+        let reranker = self.encoders.reranker(self.progress).await?;
+        let question = self.query.text.clone();
+        Ok(blocking(move || reranker.score(&question, &texts)).await??)
+    }
+
+    /// The sentences of the first candidates, best first by their words.
+    fn contenders<'c>(&self, candidates: &'c [Candidate]) -> Vec<Contender<'c>> {
+        let first = candidates.get(..QUOTED_PASSAGES).unwrap_or(candidates);
+        let mut contenders = quotes::contenders(&self.query, first);
+        quotes::sort(&mut contenders, &FITS.words.sentence);
+        contenders
+    }
+
+    /// How much of the question the best passage and the best sentence have, in its own words.
+    fn cover(contenders: &[Contender<'_>]) -> Signals {
+        let mut cover = Signals::default();
+        for name in
+            ["passage_keywords", "keywords", "related_words", "word_pairs", "passage_cosine"]
+        {
+            let values = contenders.iter().map(|contender| contender.signals.get(name));
+            cover.set(name, values.fold(0.0, f32::max));
+        }
+        cover
+    }
+
+    /// Only the first `ranked` candidates have scores that can be compared.
+    fn hits(&self, mut candidates: Vec<Candidate>, ranked: usize) -> Vec<Hit> {
+        ranking::spread_over_pages(candidates.split_at_mut(ranked).0);
+        candidates.into_iter().take(self.top).map(|each| Hit { passage: each.passage }).collect()
+    }
+}
+
+/// Quotes from sorted contenders, unless the sources don't cover the question.
+fn conclude(contenders: &[Contender<'_>], cover: Signals, fit: &Fit) -> Found {
+    let covered = fit.cover.apply(&cover) >= 0.0;
+    let explained = |each: &Contender<'_>| Some((each.quote()?, each.signals.clone()));
+    Found {
+        quotes: if covered { quotes::choose(contenders, &fit.sentence) } else { Vec::new() },
+        explanation: Explanation {
+            cover,
+            sentences: contenders.iter().filter_map(explained).collect(),
+        },
+        ..Found::default()
+    }
+}
+
+fn unfinished(Indexed { vectors, waiting, .. }: Indexed) -> Option<Notice> {
+    let detail = format!(
+        "{waiting} of {} passages are not indexed by meaning yet, and were searched by their words; \
+         each question indexes more, and `lazaret index` does the rest",
+        vectors + waiting
+    );
+    (waiting > 0).then(|| Notice::new(NoticeKind::Indexing, detail))
 }

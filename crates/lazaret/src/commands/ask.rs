@@ -5,7 +5,7 @@ use lazaret_engine::find::Patience;
 use lazaret_engine::{Engine, Settings};
 
 use super::inputs::Inputs;
-use crate::batch::{Asked, Questions, QuestionsAndPaths, Reply};
+use crate::batch::{Questions, QuestionsAndPaths, reply_to_each};
 use crate::failure::Failure;
 use crate::progress;
 use crate::terminal::{self, ACCENT};
@@ -47,9 +47,7 @@ impl Ask {
             }
             Questions::Batch(batch) => {
                 terminal::notices(&scope.notices());
-                for Asked { id, question } in batch {
-                    terminal::json(&Reply { id, result: ask(question).await? })?;
-                }
+                reply_to_each(batch, ask).await?;
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 mod ask;
 mod doctor;
 mod forget;
+mod index;
 mod inputs;
 mod read;
 mod release;
@@ -20,6 +21,7 @@ use crate::failure::Failure;
 pub enum Command {
     Ask(ask::Ask),
     Search(search::Search),
+    Index(index::Index),
     Read(read::Read),
     Scan(scan::Scan),
     Release(release::Release),
@@ -33,6 +35,7 @@ impl Command {
         match self {
             Self::Ask(command) => command.run(settings).await?,
             Self::Search(command) => command.run(settings).await?,
+            Self::Index(command) => command.run(settings).await?,
             Self::Read(command) => command.run(settings).await?,
             Self::Scan(command) => return command.run(settings).await,
             Self::Release(command) => command.run(settings).await?,

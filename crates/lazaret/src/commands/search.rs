@@ -1,12 +1,12 @@
 use std::io::Write;
 
-use lazaret_engine::find::{Found, Patience};
+use lazaret_engine::find::{Explanation, Found, Patience, Signals};
 use lazaret_engine::inspect::Location;
 use lazaret_engine::{Engine, Notice, Scope, Settings, Shown};
 use serde::Serialize;
 
 use super::inputs::Inputs;
-use crate::batch::{Asked, Questions, QuestionsAndPaths, Reply};
+use crate::batch::{Questions, QuestionsAndPaths, reply_to_each};
 use crate::failure::Failure;
 use crate::progress;
 use crate::terminal::{self, ACCENT};
@@ -27,6 +27,9 @@ pub struct Search {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Add to the JSON what the sentences to quote are chosen by
+    #[arg(long)]
+    explain: bool,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -35,6 +38,20 @@ pub struct Search {
 struct Results {
     hits: Vec<Hit>,
     notices: Vec<Notice>,
+    #[serde(flatten)]
+    explained: Option<Explained>,
+}
+
+#[derive(Serialize)]
+struct Explained {
+    cover: Signals,
+    sentences: Vec<Contender>,
+}
+
+#[derive(Serialize)]
+struct Contender {
+    text: Shown,
+    signals: Signals,
 }
 
 #[derive(Serialize)]
@@ -43,6 +60,9 @@ struct Hit {
     #[serde(flatten)]
     at: Location,
     text: Shown,
+    heading: Option<Shown>,
+    /// For rows of a table, its header.
+    header: Option<Shown>,
 }
 
 impl Search {
@@ -54,12 +74,12 @@ impl Search {
         let progress = progress::bar();
         let search = async |query: String| {
             let found = engine.find(&scope, &query, self.top.into(), patience, &progress).await;
-            found.map(|found| Results::new(&scope, found))
+            found.map(|found| Results::new(&scope, found, self.explain))
         };
         match questions {
             Questions::One(query) => {
                 let results = search(query).await?;
-                if self.json {
+                if self.json || self.explain {
                     terminal::json(&results)?
                 } else {
                     results.print()?
@@ -68,9 +88,7 @@ impl Search {
             }
             Questions::Batch(batch) => {
                 terminal::notices(&scope.notices());
-                for Asked { id, question } in batch {
-                    terminal::json(&Reply { id, result: search(question).await? })?;
-                }
+                reply_to_each(batch, search).await?;
             }
         }
         Ok(())
@@ -78,15 +96,26 @@ impl Search {
 }
 
 impl Results {
-    fn new(scope: &Scope, found: Found) -> Self {
+    fn new(scope: &Scope, found: Found, explain: bool) -> Self {
+        let if_any = |text| Some(Shown(text)).filter(|text| !text.0.is_empty());
         let hits = found.hits.into_iter().filter_map(|hit| {
             Some(Hit {
                 source: (&scope.source(hit.passage.revision)?.label).into(),
                 at: (&hit.passage.sentences.first()?.place).into(),
                 text: hit.passage.text.into(),
+                heading: if_any(hit.passage.heading),
+                header: if_any(hit.passage.header),
             })
         });
-        Self { hits: hits.collect(), notices: [scope.notices(), found.notices].concat() }
+        let Explanation { cover, sentences } = found.explanation;
+        let sentences = sentences
+            .into_iter()
+            .map(|(quote, signals)| Contender { text: quote.text.into(), signals });
+        Self {
+            hits: hits.collect(),
+            notices: [scope.notices(), found.notices].concat(),
+            explained: explain.then(|| Explained { cover, sentences: sentences.collect() }),
+        }
     }
 
     fn print(&self) -> Result<(), Failure> {
@@ -96,7 +125,13 @@ impl Results {
         }
         for hit in &self.hits {
             writeln!(out, "{ACCENT}{}{ACCENT:#}", terminal::place_in(&hit.source, &hit.at))?;
-            writeln!(out, "{}\n", terminal::wrapped(&terminal::text(&hit.text), "  ", "  "))?;
+            let text = terminal::text(&hit.text);
+            let header = hit.header.as_ref().map(terminal::text);
+            let header = header.filter(|header| !text.starts_with(&**header));
+            for part in header.iter().chain([&text]) {
+                writeln!(out, "{}", terminal::wrapped(&part.replace('\t', " | "), "  ", "  "))?;
+            }
+            writeln!(out)?;
         }
         Ok(())
     }
