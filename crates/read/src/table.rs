@@ -140,6 +140,11 @@ impl Table {
         self.rows().map(|row| row.width).max().unwrap_or(0)
     }
 
+    /// Whether any cell is not seen.
+    pub fn hides_cells(&self) -> bool {
+        self.cell_marks.iter().any(|&(_, sight)| sight != Sight::Seen)
+    }
+
     /// One row.
     #[inline]
     pub fn row(&self, index: usize) -> Option<Row<'_>> {

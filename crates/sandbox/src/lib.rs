@@ -16,6 +16,7 @@ mod fork_server;
 mod limits;
 mod program;
 mod python;
+mod virtual_table;
 mod watch;
 mod worker;
 
@@ -28,6 +29,7 @@ pub use fork_server::serve_if_worker;
 pub use limits::{Limits, Stop};
 pub use program::{Finished, Program, find_on_path};
 pub use python::{Picture, Python, PythonError, PythonInput, PythonLimits, PythonRun};
+pub use virtual_table::{RowSet, VirtualTable, show_table};
 pub use worker::{Worker, WorkerPool};
 
 /// The means of confinement that this system has.

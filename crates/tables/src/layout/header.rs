@@ -9,6 +9,7 @@ use crate::names::Names;
 use crate::spelling::{Shape, number};
 
 const MOST_TITLE_ROWS: usize = 30;
+const LONGEST_PREAMBLE: u32 = 8;
 const MOST_HEADER_ROWS: usize = 4;
 
 /// The rows that head a table. A table with no header has an empty range at its first row.
@@ -75,7 +76,9 @@ impl Area<'_> {
         let width = (start..start + length).map(|row| self.count(row)).max()?;
         let next_width = self.usual_width(next);
         let labelled = (start..start + length).all(|row| self.is_labelled(row));
-        let is_table = length > 2 && !labelled && self.heads_only_values(start);
+        let top = (start..start + length).find(|&row| self.count(row) == width)?;
+        let has_records = start + length > top + 2 && self.heads_only_values(top);
+        let is_table = !labelled && (has_records || length > LONGEST_PREAMBLE);
         let is_lone_header = length == 1 && width > 1 && self.is_data(next) && !labelled;
         let narrow = (width <= 2 && width < next_width) || (labelled && width <= next_width);
         (narrow && !is_table && !is_lone_header).then_some(next)

@@ -1,0 +1,71 @@
+//! Tables with the same columns, read as one.
+
+use crate::cells::Cells;
+use crate::names::Names;
+use crate::{Column, ColumnKind, Entry, Finding, Role, TableNotice, TypedTable};
+
+/// The columns of several tables read as one. They have no cells of their own.
+pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
+    let mut table = TypedTable {
+        rows: parts.iter().map(|part| part.table.rows).sum(),
+        ..TypedTable::default()
+    };
+    let own = parts.first().into_iter().flat_map(|first| first.own_columns());
+    table.columns = own.map(|column| Column { cells: None, ..column.clone() }).collect();
+    let mut names = Names::default();
+    table.columns.iter().for_each(|column| drop(names.claim(&column.name)));
+    let mut added = |name: &str, role| Column {
+        cells: None,
+        ..Column::new(names.claim(name), ColumnKind::Text, role, Cells::constant("", 0))
+    };
+    let mut columns = Vec::new();
+    let mut extra = vec![added("source_table", Role::Source)];
+    for (index, column) in table.columns.iter().enumerate() {
+        let each: Vec<&Column> =
+            parts.iter().filter_map(|part| part.counterpart(&table, column)).collect();
+        let any_has =
+            |column: &Column| parts.iter().any(|part| part.counterpart(&table, column).is_some());
+        let mut units: Vec<String> = each.iter().filter_map(|column| column.unit.clone()).collect();
+        units.sort();
+        units.dedup();
+        extra.extend(
+            Some(added(&format!("{}_text", column.name), Role::StraysOf(index))).filter(any_has),
+        );
+        extra.extend(
+            Some(added(&format!("{}_unit", column.name), Role::UnitOf(index)))
+                .filter(|unit| units.len() > 1 || any_has(unit)),
+        );
+        let kind = each.iter().map(|column| column.kind).fold(ColumnKind::Empty, wider);
+        columns.push(Column {
+            kind,
+            unit: units.first().filter(|_| units.len() == 1).cloned(),
+            ..column.clone()
+        });
+        let finding = match kind {
+            _ if units.len() > 1 => Finding::MixedUnits(units),
+            ColumnKind::Text if each.iter().any(|column| column.kind.is_numeric()) => {
+                Finding::MostlyText
+            }
+            _ => continue,
+        };
+        table.notices.push(TableNotice {
+            finding,
+            column: Some(index),
+            count: 0,
+            range: "all its parts".into(),
+        });
+    }
+    table.columns = columns.into_iter().chain(extra).collect();
+    table
+}
+
+fn wider(a: ColumnKind, b: ColumnKind) -> ColumnKind {
+    use ColumnKind::{Date, Decimal, Empty, Integer, Text, Timestamp};
+    match (a, b) {
+        (Empty, kind) | (kind, Empty) => kind,
+        _ if a == b => a,
+        (Integer | Decimal, Integer | Decimal) => Decimal,
+        (Date | Timestamp, Date | Timestamp) => Timestamp,
+        _ => Text,
+    }
+}
