@@ -25,3 +25,26 @@ pub(crate) fn charset_in(content_type: &str) -> Option<&'static Encoding> {
     let label = content_type.split_once("charset")?.1.trim_start_matches([' ', '=', '"', '\'']);
     Encoding::for_label_no_replacement(label.split([';', ' ', '"', '\'']).next()?.as_bytes())
 }
+
+/// Decodes by a declared encoding. A file that was saved again as UTF-8 often still declares its
+/// old one, so UTF-8 that is valid and not plain ASCII wins.
+pub(crate) fn decode_declared<'a>(
+    bytes: &'a [u8],
+    declared: Option<&'static Encoding>,
+) -> Cow<'a, str> {
+    let declared = declared.filter(|_| bytes.is_ascii() || str::from_utf8(bytes).is_err());
+    declared.map_or_else(|| decode(bytes), |encoding| encoding.decode(bytes).0)
+}
+
+/// The text with every line ending in `\n`, and without NULs.
+pub(crate) fn with_plain_line_ends(text: &str) -> Cow<'_, str> {
+    if memchr::memchr2(b'\r', 0, text.as_bytes()).is_none() {
+        return text.into();
+    }
+    text.replace('\0', "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n").into()
+}
+
+/// The text as UTF-8 with a byte order mark, which overrules whatever the text itself declares.
+pub(crate) fn marked_as_utf8(text: &str) -> Vec<u8> {
+    if text.is_empty() { Vec::new() } else { format!("\u{feff}{text}").into_bytes() }
+}

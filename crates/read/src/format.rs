@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::decode::{charset_in, marked_as_utf8};
 use crate::shape::{Shape, describe, is_encrypted_office_file};
 use crate::{Context, Document, Limit, ReadError};
 
@@ -47,10 +48,34 @@ const FILE_TYPES: &[FileType] = &[
     // Plain text and markup
     FileType {
         name: "text",
-        extensions: "txt text log rst adoc org srt vtt",
-        media_types: "text/plain",
+        extensions: "txt text log rst adoc org srt vtt ics vcf",
+        media_types: "text/plain text/calendar",
         shapes: &[Shape::Text],
         read: crate::text::read,
+    },
+    FileType {
+        name: "a web page",
+        extensions: "html htm xhtml",
+        media_types: "text/html application/xhtml+xml",
+        shapes: &[Shape::Text],
+        read: crate::html::read,
+    },
+    FileType {
+        name: "Markdown",
+        extensions: "md markdown mdown mkd mdx",
+        media_types: "text/markdown text/x-markdown",
+        shapes: &[Shape::Text],
+        read: crate::markdown::read,
+    },
+    FileType {
+        name: "source code",
+        extensions: "rs py pyi js mjs cjs jsx ts tsx c h cc cpp cxx hpp cs java kt kts scala go rb \
+            php swift m pl lua r jl dart ex exs erl hs ml clj zig sh bash zsh ps1 bat sql css scss \
+            vue svelte xml yaml yml toml ini cfg conf properties gradle cmake tf proto graphql tex \
+            diff patch",
+        media_types: "",
+        shapes: &[Shape::Text],
+        read: crate::text::read_code,
     },
     // PDF and pictures
     FileType {
@@ -85,6 +110,34 @@ const FILE_TYPES: &[FileType] = &[
         read: crate::json::read,
     },
     // Mail and archives
+    FileType {
+        name: "an e-mail",
+        extensions: "eml mht mhtml",
+        media_types: "message/rfc822",
+        shapes: &[Shape::Text],
+        read: crate::mail::mime::read,
+    },
+    FileType {
+        name: "an Outlook message",
+        extensions: "msg",
+        media_types: "application/vnd.ms-outlook",
+        shapes: &[Shape::Compound],
+        read: crate::mail::outlook::read,
+    },
+    FileType {
+        name: "a mailbox",
+        extensions: "mbox mbx",
+        media_types: "application/mbox",
+        shapes: &[Shape::Text],
+        read: crate::mail::mailbox::read,
+    },
+    FileType {
+        name: "a ZIP archive",
+        extensions: "zip",
+        media_types: "application/zip",
+        shapes: &[Shape::Zip],
+        read: crate::archive::read,
+    },
 ];
 
 /// Whether a file of this name may be readable. A folder walk skips the others.
@@ -108,11 +161,9 @@ pub(crate) fn read_typed(
     context: &Context<'_>,
 ) -> Result<Document, ReadError> {
     let file_type = by_media_type(content_type);
-    match crate::decode::charset_in(content_type) {
+    match charset_in(content_type) {
         Some(encoding) if file_type.is_some_and(|found| found.shapes == [Shape::Text]) => {
-            // The byte order mark overrules whatever the text itself declares.
-            let text = format!("\u{feff}{}", encoding.decode(bytes).0);
-            read_as(file_type, if bytes.is_empty() { bytes } else { text.as_bytes() }, context)
+            read_as(file_type, &marked_as_utf8(&encoding.decode(bytes).0), context)
         }
         _ => read_as(file_type, bytes, context),
     }
@@ -142,7 +193,14 @@ fn read_as(
             });
         }
     }
-    (file_type.read)(bytes, context)
+    (file_type.read)(bytes, context).map(finish)
+}
+
+/// What every document goes through, whatever its format.
+pub(crate) fn finish(mut document: Document) -> Document {
+    crate::invisible::remove(&mut document);
+    crate::member::name_apart(&mut document.members);
+    document
 }
 
 fn by_name(name: &str) -> Option<&'static FileType> {

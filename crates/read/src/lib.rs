@@ -11,6 +11,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod archive;
 mod colour;
 mod decode;
 mod delimited;
@@ -18,7 +19,12 @@ mod document;
 mod error;
 mod format;
 mod hidden;
+mod html;
+mod invisible;
 mod json;
+mod mail;
+mod markdown;
+mod member;
 mod ocr;
 mod options;
 mod package;

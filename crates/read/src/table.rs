@@ -170,6 +170,25 @@ impl Table {
         }
     }
 
+    /// All cells' text, seen or not, with nothing between.
+    pub(crate) fn stored_text(&self) -> &str {
+        &self.text
+    }
+
+    /// Lets `edit` change each cell's text. It is told the cell's row and column.
+    pub(crate) fn edit_cells(&mut self, mut edit: impl FnMut(&mut String, u32, u32)) {
+        let (mut text, mut ends, mut stored) = (String::new(), Vec::new(), String::new());
+        for (cells, row) in self.rows().zip(0..) {
+            for (cell, column) in cells.cells().zip(0..) {
+                cell.stored.clone_into(&mut stored);
+                edit(&mut stored, row, column);
+                text.push_str(&stored);
+                ends.push(text.len() as u32);
+            }
+        }
+        (self.text, self.cell_ends) = (text, ends);
+    }
+
     /// Writes a line for each row in which something is seen.
     pub(crate) fn write_lines(&self, text: &mut String) {
         let rows = self.rows().filter(|row| row.cells().any(|cell| !cell.seen().is_empty()));

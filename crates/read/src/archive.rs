@@ -1,0 +1,34 @@
+//! ZIP archives.
+
+use rayon::prelude::*;
+
+use crate::package::Package;
+use crate::{Context, Document, Format, ReadError, format, member};
+
+pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+    let package = Package::open(bytes, context)?;
+    let entries = package.entries().par_iter().filter(|entry| !is_litter(&entry.name));
+    let members: Vec<_> = entries
+        .map(|entry| {
+            member::read(&entry.name, context, |inner| {
+                format::read(&entry.name, &package.read(entry)?, inner)
+            })
+        })
+        .collect();
+    let locked = Err(ReadError::PasswordProtected);
+    if members.is_empty() {
+        Err(ReadError::Empty)
+    } else if members.iter().all(|member| member.document == locked) {
+        locked
+    } else {
+        Ok(Document { members, ..Document::new(Format::Zip) })
+    }
+}
+
+/// What file managers, Git and Office leave in a folder.
+fn is_litter(path: &str) -> bool {
+    path.split('/').any(|part| {
+        matches!(part, "__MACOSX" | ".DS_Store" | "Thumbs.db" | "desktop.ini" | ".git")
+            || part.starts_with("~$")
+    })
+}

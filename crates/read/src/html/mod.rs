@@ -1,0 +1,85 @@
+//! Web pages, as a desktop browser with scripts off draws them.
+//!
+//! `parse` builds the tree, and `page` turns it into boxes, each styled by `cascade`. `paint` says
+//! whether a style leaves a readable mark. `flow`, `sight` and `overlap` estimate where text falls
+//! and what hides it there. `blocks` gathers the result.
+
+mod attributes;
+mod blocks;
+mod cascade;
+mod css;
+mod effects;
+mod flow;
+mod grid;
+mod overlap;
+mod page;
+mod paint;
+mod parse;
+mod properties;
+mod rules;
+mod sight;
+mod style;
+
+use std::borrow::Cow;
+
+use encoding_rs::Encoding;
+use html5ever::ns;
+use scraper::ElementRef;
+
+use crate::decode::{charset_in, decode_declared};
+use crate::{Context, Document, Format, Place, ReadError};
+
+/// How far into a page its encoding is looked for.
+const DECLARATION_BYTES: usize = 8192;
+
+pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+    read_text(&text_of(bytes), context)
+}
+
+pub(crate) fn read_text(html: &str, context: &Context<'_>) -> Result<Document, ReadError> {
+    read_pieces([(Place::Flow, html)], context)
+}
+
+/// Reads a page that comes in pieces. What starts in a piece gets that piece's place.
+pub(crate) fn read_pieces<'a>(
+    pieces: impl IntoIterator<Item = (Place, &'a str)>,
+    context: &Context<'_>,
+) -> Result<Document, ReadError> {
+    let tree = parse::Tree::parse(pieces)?;
+    let mut page = page::Page::new(&tree.html)?;
+    sight::judge(&mut page);
+    let mut document = Document::new(Format::Html);
+    for element in page.boxes.0.iter().filter_map(|page_box| page_box.element) {
+        match element.value().name() {
+            "title" if !is_svg(element) => {
+                document.push_metadata("title", &element.text().collect::<String>())
+            }
+            "base" => {
+                document.push_metadata("base", attribute(element, "href").unwrap_or_default())
+            }
+            "meta" if attribute(element, "name") == Some("author") => {
+                document.push_metadata("author", attribute(element, "content").unwrap_or_default());
+            }
+            _ => {}
+        }
+    }
+    blocks::gather(&page, &tree, document, context)
+}
+
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    let head = String::from_utf8_lossy(bytes.get(..DECLARATION_BYTES).unwrap_or(bytes))
+        .to_ascii_lowercase();
+    let mut declarations = head
+        .split("<meta")
+        .skip(1)
+        .filter_map(|tag| charset_in(tag.split('>').next()?.trim_end_matches('/')));
+    decode_declared(bytes, declarations.next().map(Encoding::output_encoding))
+}
+
+fn attribute<'a>(element: ElementRef<'a>, name: &str) -> Option<&'a str> {
+    element.value().attrs().find_map(|(found, value)| (found == name).then_some(value))
+}
+
+fn is_svg(element: ElementRef<'_>) -> bool {
+    element.value().name.ns == ns!(svg)
+}
