@@ -5,6 +5,8 @@
 
 pub mod normalise;
 pub mod screen;
+mod secrets;
 mod untrusted;
 
+pub use secrets::Secrets;
 pub use untrusted::{Origins, RevisionId, Untrusted};
