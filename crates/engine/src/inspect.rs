@@ -37,6 +37,7 @@ pub struct Inspected {
 pub enum TextFormat {
     #[default]
     Text,
+    Markdown,
 }
 
 #[derive(Debug, Serialize)]
@@ -183,6 +184,7 @@ impl Inspected {
         for (member, document) in self.documents() {
             let own_text = match format {
                 TextFormat::Text => document.visible_text(),
+                TextFormat::Markdown => document.to_markdown(),
             };
             if text.is_empty() {
                 text = own_text;

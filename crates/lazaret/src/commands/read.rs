@@ -22,8 +22,20 @@ pub struct Read {
     /// Print a line of JSON for each file, with both visible and hidden text
     #[arg(long)]
     json: bool,
+    /// How to write the visible text
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
     #[command(flatten)]
     inputs: Inputs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// Paragraphs, and a line for each table row
+    #[default]
+    Text,
+    /// With headings, lists and tables, and no links, images or HTML
+    Markdown,
 }
 
 impl Read {
@@ -32,7 +44,11 @@ impl Read {
         terminal::notices(&files.skipped());
         let several = self.paths.len() > 1 || self.paths.iter().any(|path| path.is_dir());
         let inspector = Inspector::new(settings);
-        let mut readings = pin!(inspector.each(files, |file| file.reading(TextFormat::Text)));
+        let format = match self.format {
+            Format::Text => TextFormat::Text,
+            Format::Markdown => TextFormat::Markdown,
+        };
+        let mut readings = pin!(inspector.each(files, move |file| file.reading(format)));
         let mut any_read = false;
         while let Some(reading) = readings.next().await.transpose()? {
             if self.json {

@@ -6,5 +6,6 @@ mod confinement;
 mod doctor;
 mod intake;
 mod quarantine;
+mod reading;
 mod settings;
 mod support;
