@@ -36,7 +36,9 @@ impl WorkerConfinement {
         rustix::thread::set_name(c"lazaret-worker")?;
         drop_privileges()?;
         files::ruleset(&[], None)?.as_ref().map_or(Ok(()), files::restrict)?;
-        Filters::for_worker().map(Self)
+        let for_worker = Filters::for_worker()?;
+        Filters::for_fork_server()?.install()?;
+        Ok(Self(for_worker))
     }
 
     pub fn enter(&self) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! seccomp: which system calls a child can make.
 //!
-//! Every other call fails as if the kernel lacked it, which libraries know how to handle. No list has
+//! Every other call fails as if the kernel lacked it, which libraries know how to handle. No child has
 //! a way to make a socket or a process, to send a signal, or to change a file's owner, mode or times.
 
 use std::collections::BTreeMap;
@@ -21,6 +21,14 @@ const COMPUTING: &[c_long] = &[
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_restart_syscall,
     SYS_clock_gettime, SYS_gettimeofday, SYS_clock_nanosleep, SYS_nanosleep,
     SYS_getrandom, SYS_getpid, SYS_gettid, SYS_exit, SYS_exit_group,
+];
+
+/// What a fork server needs besides, and takes away from each worker.
+#[rustfmt::skip]
+const SERVING: &[c_long] = &[
+    SYS_recvmsg, SYS_kill, SYS_wait4, SYS_getppid, SYS_prctl, SYS_seccomp, SYS_dup3,
+    #[cfg(target_arch = "x86_64")]
+    SYS_dup2,
 ];
 
 /// What it takes to load a program and to use the files that Landlock allows.
@@ -57,6 +65,8 @@ const REMOVING: &[c_long] = &[
     SYS_unlink,
 ];
 
+const ABSENT: SeccompAction = SeccompAction::Errno(ENOSYS.cast_unsigned());
+
 /// For each call, the cases in which it matches. With no case, it always does.
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
@@ -72,8 +82,21 @@ pub(super) fn has_seccomp() -> bool {
 pub(super) struct Filters(Vec<BpfProgram>);
 
 impl Filters {
+    pub fn for_fork_server() -> io::Result<Self> {
+        Self::compile(|| {
+            let mut rules = computing()?;
+            rules.extend(always(SERVING).into_iter().chain(always(&[SYS_clone])));
+            Ok(vec![allow(rules)?])
+        })
+    }
+
+    /// Goes on top of the server's. It is installed for every file, and a short filter is quicker.
     pub fn for_worker() -> io::Result<Self> {
-        Self::compile(|| Ok(vec![allow(computing()?)?]))
+        Self::compile(|| {
+            let mut rules = always(SERVING);
+            rules.insert(SYS_clone, vec![when_bits(0, CLONE_THREAD, 0)?]);
+            Ok(vec![filter(rules, SeccompAction::Allow, ABSENT)?])
+        })
     }
 
     pub fn for_program() -> io::Result<Self> {
@@ -144,7 +167,7 @@ fn when_bits(argument: u8, mask: c_int, value: c_int) -> Result<SeccompRule, Bac
 }
 
 fn allow(rules: Rules) -> Result<BpfProgram, BackendError> {
-    filter(rules, SeccompAction::Errno(ENOSYS.cast_unsigned()), SeccompAction::Allow)
+    filter(rules, ABSENT, SeccompAction::Allow)
 }
 
 fn filter(
