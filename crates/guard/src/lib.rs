@@ -3,7 +3,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod address;
 pub mod normalise;
+pub mod outbound;
 pub mod screen;
 mod secrets;
 mod untrusted;
