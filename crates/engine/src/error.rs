@@ -8,6 +8,8 @@ pub enum EngineError {
     Store(#[from] StoreError),
     #[error("the encoders are not available: {0}")]
     Encoders(#[from] lazaret_encode::EncodeError),
+    #[error("the process that ran the query {0}")]
+    Query(lazaret_sandbox::Stop),
     #[error("the question is empty")]
     EmptyQuestion,
     #[error("something went wrong inside Lazaret")]

@@ -254,10 +254,12 @@ impl Inspected {
 }
 
 fn outlines(table: &Table) -> Vec<TableOutline> {
-    let header = table.row(0).into_iter().flat_map(|row| row.cells());
-    let columns = header.map(|cell| Shown::plain(cell.seen())).collect();
-    let rows = table.height().saturating_sub(1);
-    vec![TableOutline { name: Shown::plain(&table.name), columns, rows }]
+    let outline = |region: lazaret_tables::Region| TableOutline {
+        name: Shown::plain(if table.name.is_empty() { &region.title } else { &table.name }),
+        columns: region.columns.into_iter().map(Shown::plain).collect(),
+        rows: region.rows.len(),
+    };
+    lazaret_tables::outline(table).into_iter().map(outline).collect()
 }
 
 fn non_empty(text: &str) -> Option<Shown> {

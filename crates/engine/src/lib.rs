@@ -18,6 +18,7 @@ mod scope;
 pub mod screening;
 mod settings;
 mod shown;
+pub mod tables;
 pub mod worker;
 
 pub use catalogue::SourceSummary;

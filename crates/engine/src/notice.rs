@@ -26,6 +26,12 @@ pub enum NoticeKind {
     Unchecked,
     /// A file, or a part of one, could not be read.
     Unread,
+    /// A table can be read two ways.
+    Ambiguous,
+    /// A table has gaps, duplicates or other flaws that may bear on a figure.
+    DataQuality,
+    /// How a table was read: its header, totals, numbers and dates.
+    Interpreted,
     /// Hidden or flagged text was left out.
     Withheld,
     /// Files in a folder were passed over.

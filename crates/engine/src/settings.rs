@@ -6,6 +6,7 @@ use lazaret_read::Limits;
 use serde::Deserialize;
 
 use crate::find::EncoderChoice;
+use crate::tables::TableSettings;
 use crate::worker::{OcrSettings, ParserSettings, PythonSettings};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -22,6 +23,7 @@ pub struct Settings {
     pub parser: ParserSettings,
     pub ocr: OcrSettings,
     pub python: PythonSettings,
+    pub tables: TableSettings,
 }
 
 impl Default for Settings {
@@ -35,6 +37,7 @@ impl Default for Settings {
             parser: ParserSettings::default(),
             ocr: OcrSettings::default(),
             python: PythonSettings::default(),
+            tables: TableSettings::default(),
         }
     }
 }

@@ -14,6 +14,10 @@ pub enum Failure {
     Usage(String),
     #[error("{} cannot be opened: {cause}", path.display())]
     Unopened { path: PathBuf, cause: io::ErrorKind },
+    #[error(transparent)]
+    Sql(#[from] lazaret_engine::tables::SqlError),
+    #[error("no table was found in these files")]
+    NoTables,
     #[error("no file could be read")]
     NothingRead,
     #[error("the system would not start a thread")]

@@ -5,6 +5,7 @@
 mod batch;
 mod commands;
 mod failure;
+mod grid;
 mod progress;
 mod settings;
 mod terminal;

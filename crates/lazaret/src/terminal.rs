@@ -78,6 +78,8 @@ pub fn notices(notices: &[Notice]) {
             let (style, word) = match notice.kind {
                 NoticeKind::Quarantined => (ALARM, "quarantined"),
                 NoticeKind::Unchecked => (WARNING, "unchecked"),
+                NoticeKind::Ambiguous => (WARNING, "ambiguous"),
+                NoticeKind::DataQuality => (WARNING, "check"),
                 NoticeKind::Unread => (WARNING, "unread"),
                 _ => (FAINT, "note"),
             };

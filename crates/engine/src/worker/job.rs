@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::parse::ParseJob;
+use crate::tables::SqlJob;
 
 /// Work for a confined process.
 pub(crate) trait Job {
@@ -30,6 +31,7 @@ pub(crate) trait Job {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum AnyJob {
     Parse(ParseJob),
+    Sql(SqlJob),
 }
 
 /// What a worker's next message is.
@@ -49,6 +51,7 @@ pub fn serve_if_worker() {
         let parent = Parent { channel, pictures: AtomicU64::new(0), answers: Mutex::default() };
         match job {
             AnyJob::Parse(job) => parent.finish(job),
+            AnyJob::Sql(job) => parent.finish(job),
         }
     });
 }

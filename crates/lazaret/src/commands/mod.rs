@@ -10,6 +10,9 @@ mod release;
 mod scan;
 mod search;
 mod sources;
+mod spellings;
+mod sql;
+mod tables;
 
 use std::process::ExitCode;
 
@@ -21,6 +24,8 @@ use crate::failure::Failure;
 pub enum Command {
     Ask(ask::Ask),
     Search(search::Search),
+    Sql(sql::Sql),
+    Tables(tables::Tables),
     Index(index::Index),
     Read(read::Read),
     Scan(scan::Scan),
@@ -35,6 +40,8 @@ impl Command {
         match self {
             Self::Ask(command) => command.run(settings).await?,
             Self::Search(command) => command.run(settings).await?,
+            Self::Sql(command) => command.run(settings).await?,
+            Self::Tables(command) => command.run(settings).await?,
             Self::Index(command) => command.run(settings).await?,
             Self::Read(command) => command.run(settings).await?,
             Self::Scan(command) => return command.run(settings).await,

@@ -8,4 +8,5 @@ mod intake;
 mod quarantine;
 mod reading;
 mod settings;
+mod sql;
 mod support;
