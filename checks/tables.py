@@ -29,7 +29,7 @@ def lazaret(binary: Path, folder: Path, *arguments: str) -> list[Any]:
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def other_rows(table: Any) -> Counter[str]:
+def other_rows(table: dict[str, Any]) -> Counter[str]:
     """A table's rows that are not data, by what its notices call them."""
     rows = Counter({"header row": 1})
     for detail in (notice["detail"] for notice in table["notices"]):

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import openpyxl
+
 from harness import Cost, Setup, compare, measure
 
 HEADER = ("order_id", "date", "region", "product", "customer", "quantity", "amount")
