@@ -114,6 +114,8 @@ pub enum UnreadCause {
     OcrFailed,
     #[error("set in a font that does not say which letters it draws")]
     UnmappedFont,
+    #[error("partly a picture of print, and pictures among typeset text are not read")]
+    Picture,
     #[error("damaged")]
     Damaged,
 }

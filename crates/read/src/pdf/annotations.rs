@@ -96,7 +96,7 @@ impl<'a> Annotation<'a> {
             for letter in word.chars() {
                 let letter = Rc::new(Letter::unshaped(letter.into(), 0.45 * EM));
                 let transform = to_page * Affine::scale(size / EM).then_translate((x, y).into());
-                recorder.scene.glyphs.push(Glyph { letter, transform });
+                recorder.scene.glyphs.push(Glyph::new(letter, transform));
                 x += advance;
             }
             if has_room_for_lines && word.ends_with(['\r', '\n']) && word.len() > 1 {

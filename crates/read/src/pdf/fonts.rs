@@ -5,15 +5,15 @@ use std::sync::{Arc, mpsc};
 
 use foldhash::{HashMap, HashMapExt};
 use hayro_font::{CharCode, FontCache, FontGlyph, StandardFont};
-use hayro_interpret::font::{FontQuery, Glyph, GlyphId, GlyphRun, OutlineGlyph, Type3Glyph};
+use hayro_interpret::font::{FontQuery, Glyph, GlyphId, GlyphRun, OutlineGlyph};
 use hayro_interpret::hayro_cmap::BfString;
-use hayro_interpret::{
-    BlendMode, CacheKey, ClipPath, Device, DrawMode, DrawProps, Image, ImageDrawProps,
-    InterpreterSettings, Paint, SoftMask,
-};
-use kurbo::{Affine, BezPath, ParamCurve, Rect, Shape};
+use hayro_interpret::{CacheKey, InterpreterSettings, Paint};
+use kurbo::{BezPath, ParamCurve, Rect, Shape};
 use skrifa::MetadataProvider;
+use skrifa::instance::{LocationRef, Size};
 use unicode_normalization::UnicodeNormalization;
+
+use super::type3::traced;
 
 /// Glyph units to the em.
 pub const EM: f64 = 1000.0;
@@ -42,6 +42,8 @@ pub struct Letter {
     pub coloured: bool,
     /// Rendering leaves it out, since its font is the viewer's to supply.
     pub unshaped: bool,
+    /// It is the box that a font draws for a letter that it lacks.
+    pub is_lacking: bool,
     pub is_space: bool,
     pub is_alphanumeric: bool,
 }
@@ -51,7 +53,10 @@ pub struct Letter {
 struct Program {
     /// It stands in for a font that the file does not embed.
     is_stand_in: bool,
+    /// The ASCII letters and digits, where its word on them can be trusted.
     letters: HashMap<u32, char>,
+    /// All that it maps, read when the PDF first fails to.
+    fallback: Option<HashMap<u32, char>>,
     advances: HashMap<u32, f64>,
 }
 
@@ -76,12 +81,15 @@ impl Letter {
         self.ink.is_none() && !self.is_space
     }
 
-    fn new(said: Option<String>, advance: f64, outline: BezPath, ink: Option<Rect>) -> Self {
+    pub fn new(said: Option<String>, advance: f64, outline: BezPath, ink: Option<Rect>) -> Self {
         let edge: f64 = outline.segments().map(|part| part.start().distance(part.end())).sum();
         let area = outline.area().abs();
         let solid = ink.is_some_and(|ink| ink.area() > 0.3 * EM * EM && area > 0.9 * ink.area());
         let blank = if ink.is_some() { UNKNOWN } else { " " };
         let mut text = said.unwrap_or_else(|| blank.into());
+        if !text.trim().is_empty() {
+            text = text.trim().into();
+        }
         let mut claim = None;
         // A ligature holds a few letters, and no glyph a sentence.
         if text.chars().count() as f64 > 3.0 + advance.clamp(0.0, 2.0 * EM) / 250.0 {
@@ -109,26 +117,35 @@ impl Fonts {
         Self { settings, letters: HashMap::new(), programs: HashMap::new(), stand_ins }
     }
 
-    pub fn letter<'a>(&mut self, glyph: &Glyph<'a>, paint: &Paint<'a>) -> Rc<Letter> {
-        let key = match glyph {
-            // Any number of fonts fall back on glyph 0 of one stand-in, each meaning another letter.
-            Glyph::Outline(glyph) if glyph.glyph_id() == GlyphId::NOTDEF => {
-                return Rc::new(self.outlined(glyph));
+    /// The letters of a run, whose glyphs are all of one font.
+    pub fn letters<'a>(
+        &mut self,
+        run: &GlyphRun<'_, 'a>,
+        paint: &Paint<'a>,
+    ) -> impl Iterator<Item = Rc<Letter>> {
+        let mut font = None;
+        run.glyphs().iter().map(move |glyph| {
+            let key = match &**glyph {
+                // Many fonts fall back on glyph 0 of one stand-in, each meaning another letter.
+                Glyph::Outline(glyph) if glyph.glyph_id() == GlyphId::NOTDEF => {
+                    return Rc::new(self.outlined(glyph));
+                }
+                Glyph::Outline(glyph) => {
+                    let font = *font.get_or_insert_with(|| glyph.identifier().font_key());
+                    (font, glyph.glyph_id().to_u32(), glyph.char_code())
+                }
+                Glyph::Type3(glyph) => (glyph.cache_key(), 0, glyph.char_code()),
+            };
+            if let Some(letter) = self.letters.get(&key) {
+                return Rc::clone(letter);
             }
-            Glyph::Outline(glyph) => {
-                (glyph.identifier().font_key(), glyph.glyph_id().to_u32(), glyph.char_code())
-            }
-            Glyph::Type3(glyph) => (glyph.cache_key(), 0, glyph.char_code()),
-        };
-        if let Some(letter) = self.letters.get(&key) {
-            return Rc::clone(letter);
-        }
-        let letter = Rc::new(match glyph {
-            Glyph::Outline(glyph) => self.outlined(glyph),
-            Glyph::Type3(glyph) => traced(glyph, paint),
-        });
-        self.letters.insert(key, Rc::clone(&letter));
-        letter
+            let letter = Rc::new(match &**glyph {
+                Glyph::Outline(glyph) => self.outlined(glyph),
+                Glyph::Type3(glyph) => traced(glyph, paint),
+            });
+            self.letters.insert(key, Rc::clone(&letter));
+            letter
+        })
     }
 
     fn outlined(&mut self, glyph: &OutlineGlyph) -> Letter {
@@ -136,38 +153,48 @@ impl Fonts {
         let program = self.programs.entry(glyph.identifier().font_key());
         let program = program.or_insert_with(|| embedded(glyph).unwrap_or_default());
         let id = glyph.glyph_id().to_u32();
-        let drawn = program.letters.get(&id).copied();
-        let said = spelled(glyph.as_unicode()).or_else(|| spelled(drawn.map(BfString::Char)));
-        let own_advance = program.advances.get(&id).copied();
-        let stretched = program.is_stand_in && own_advance.is_none();
-        let advance = own_advance.or(glyph.advance_width().map(f64::from)).unwrap_or(EM / 2.0);
+        let said = spelled(glyph.as_unicode()).or_else(|| {
+            let all =
+                program.fallback.get_or_insert_with(|| all_letters(glyph).unwrap_or_default());
+            spelled(all.get(&id).copied().map(BfString::Char))
+        });
+        let declared = glyph.advance_width().map_or(EM / 2.0, f64::from);
 
         // Our stand-ins have only Latin letters, while a viewer finds the others in the system.
+        let is_missing = id == 0 && said.as_ref().is_none_or(|text| !text.is_ascii());
         // Only for a composite font does hayro give out a stand-in's data.
-        let is_missing = id == 0 || glyph.font_data().is_some();
-        if program.is_stand_in && is_missing && said.as_ref().is_none_or(|text| !text.is_ascii()) {
+        if program.is_stand_in && (is_missing || glyph.font_data().is_some()) {
             let unmapped = if glyph.char_code() <= 32 { " " } else { UNKNOWN };
-            let letter = Letter::new(said.or(Some(unmapped.into())), advance, BezPath::new(), None);
-            return Letter {
-                stretched: true,
-                claim: letter.claim,
-                ..Letter::unshaped(letter.text, advance)
-            };
+            let letter =
+                Letter::new(said.or(Some(unmapped.into())), declared, BezPath::new(), None);
+            let unshaped = Letter::unshaped(letter.text, declared);
+            return Letter { stretched: true, claim: letter.claim, ..unshaped };
         }
+        let own_advance = program.advances.get(&id).copied();
         let outline = glyph.outline();
         let ink = Some(outline.control_box()).filter(|ink| ink.area() > 0.0);
-        let mut letter = Letter { stretched, ..Letter::new(said, advance, outline, ink) };
-        if let Some(drawn) = drawn.filter(|drawn| program.is_stand_in && belies(*drawn, &letter)) {
-            letter.claim = Some(std::mem::replace(&mut letter.text, drawn.into()));
+        let mut letter = Letter::new(said, own_advance.unwrap_or(declared), outline, ink);
+        letter.is_lacking = id == 0;
+        letter.stretched = program.is_stand_in && own_advance.is_none();
+        if let Some(drawn) =
+            program.letters.get(&id).filter(|drawn| program.belies(**drawn, &letter.text))
+        {
+            letter.claim = Some(std::mem::replace(&mut letter.text, drawn.to_string()));
             letter.is_space = false;
         }
         letter
     }
 }
 
-/// Whether a glyph that draws `drawn` cannot be the letter that the file says it is.
-fn belies(drawn: char, letter: &Letter) -> bool {
-    drawn.is_ascii_alphanumeric() && !letter.text.nfkd().eq([drawn])
+impl Program {
+    /// Whether a glyph that draws `drawn` cannot be what the PDF has `said` it is.
+    fn belies(&self, drawn: char, said: &str) -> bool {
+        // An embedded font may share a glyph between cases, or between alphabets.
+        let may_share = !self.is_stand_in && !said.is_ascii();
+        drawn.is_ascii_alphanumeric()
+            && !may_share
+            && !said.nfkd().collect::<String>().eq_ignore_ascii_case(drawn.encode_utf8(&mut [0; 4]))
+    }
 }
 
 fn stand_in(font: StandardFont) -> Option<(u128, Program)> {
@@ -194,17 +221,39 @@ fn stand_in(font: StandardFont) -> Option<(u128, Program)> {
 fn embedded(glyph: &OutlineGlyph) -> Option<Program> {
     let data = glyph.font_data()?.data;
     let font = skrifa::FontRef::new((*data).as_ref()).ok()?;
-    let mut program = Program::default();
-    for (code, id) in font.charmap().mappings().take(usize::from(u16::MAX)) {
+    let (map, metrics) =
+        (font.charmap(), font.glyph_metrics(Size::unscaled(), LocationRef::default()));
+    let tops = |letters: &str| -> Vec<f32> {
+        let boxes = letters.chars().filter_map(|letter| metrics.bounds(map.map(letter)?));
+        boxes.map(|ink| ink.y_max).filter(|top| *top > 0.0).collect()
+    };
+    // A subset's own map is often made up. In a true one, the short letters are the shorter.
+    let (short, tall) = (tops("acemnorsuvwxz"), tops("bdhkl"));
+    let is_true = short.len() >= 5
+        && !tall.is_empty()
+        && short.iter().all(|short| tall.iter().all(|tall| *tall > 1.15 * short));
+    let alphabet = ('a'..='z').chain('A'..='Z').chain('0'..='9').filter(|_| is_true);
+    let mut letters: Vec<_> =
+        alphabet.filter_map(|letter| Some((map.map(letter)?.to_u32(), letter))).collect();
+    letters.sort_unstable();
+    let unshared = letters.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() == 1);
+    Some(Program { letters: unshared.flatten().copied().collect(), ..Program::default() })
+}
+
+fn all_letters(glyph: &OutlineGlyph) -> Option<HashMap<u32, char>> {
+    let data = glyph.font_data()?.data;
+    let map = skrifa::FontRef::new((*data).as_ref()).ok()?.charmap();
+    let mut letters = HashMap::new();
+    for (code, id) in map.mappings().take(usize::from(u16::MAX)) {
         if let Some(letter) = char::from_u32(code).filter(|_| id.to_u32() != 0) {
-            program.letters.entry(id.to_u32()).or_insert(letter);
+            letters.entry(id.to_u32()).or_insert(letter);
         }
     }
-    Some(program)
+    Some(letters)
 }
 
 /// The text as a person would type it, or `None` for codes that mean nothing outside the font.
-fn spelled(mapped: Option<BfString>) -> Option<String> {
+pub fn spelled(mapped: Option<BfString>) -> Option<String> {
     let mapped = match mapped? {
         BfString::Char(letter) => letter.into(),
         BfString::String(letters) => letters,
@@ -227,65 +276,4 @@ fn spelled(mapped: Option<BfString>) -> Option<String> {
         }
     }
     (!text.is_empty()).then_some(text)
-}
-
-/// A Type 3 glyph is a small page of its own, which has to be run to learn what it draws.
-fn traced<'a>(glyph: &Type3Glyph<'a>, paint: &Paint<'a>) -> Letter {
-    let mut tracer = Tracer { given: paint.cache_key(), ..Tracer::default() };
-    glyph.interpret(&mut tracer, Affine::IDENTITY, Affine::IDENTITY, paint);
-    let advance = glyph.advance_width().map_or(0.0, f64::from);
-    let letter = Letter::new(spelled(glyph.as_unicode()), advance, tracer.outline, tracer.ink);
-    Letter { coloured: tracer.coloured, ..letter }
-}
-
-#[derive(Default)]
-struct Tracer {
-    given: u128,
-    outline: BezPath,
-    ink: Option<Rect>,
-    coloured: bool,
-}
-
-impl Tracer {
-    fn mark(&mut self, rect: Rect) {
-        self.ink = Some(self.ink.map_or(rect, |ink| ink.union(rect)));
-    }
-}
-
-impl<'a> Device<'a> for Tracer {
-    fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
-        let path = props.transform * path;
-        self.mark(path.control_box());
-        self.coloured |= props.paint.cache_key() != self.given;
-        if matches!(mode, DrawMode::Fill(_)) {
-            self.outline.extend(path);
-        }
-    }
-
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
-        self.coloured = true;
-        for glyph in run.glyphs() {
-            let em = Rect::new(0.0, 0.0, EM / 2.0, 0.7 * EM);
-            self.mark((props.transform * glyph.transform()).transform_rect_bbox(em));
-        }
-    }
-
-    fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
-        let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
-        self.mark(props.transform.transform_rect_bbox(pixels));
-        self.coloured |= matches!(image, Image::Raster(_));
-    }
-
-    fn push_clip_path(&mut self, _: &ClipPath) {}
-    fn pop_clip(&mut self) {}
-    fn push_transparency_group(
-        &mut self,
-        _: f32,
-        _: Option<SoftMask<'a>>,
-        _: BlendMode,
-        _: bool,
-        _: bool,
-    ) {
-    }
-    fn pop_transparency_group(&mut self) {}
 }

@@ -104,15 +104,30 @@ impl Bands {
         Self(bands)
     }
 
-    /// The indexes of the boxes that overlap `rect`, in order.
+    /// The indexes of the boxes that overlap `rect`, each once and in no order.
+    pub fn near(&self, rect: Rect) -> impl Iterator<Item = usize> {
+        let first = band_of(rect.y0);
+        let bands = self.0.iter().enumerate().take(band_of(rect.y1) + 1).skip(first);
+        bands.flat_map(move |(at, band)| {
+            // Without branches: nearly all miss, in a way that cannot be predicted.
+            let overlaps = move |other: &Rect| {
+                (other.x0 <= rect.x1)
+                    & (other.x1 >= rect.x0)
+                    & (other.y0 <= rect.y1)
+                    & (other.y1 >= rect.y0)
+            };
+            let is_first_met = move |other: &Rect| band_of(other.y0).max(first) == at;
+            band.iter()
+                .filter(move |(_, other)| overlaps(other) && is_first_met(other))
+                .map(|near| near.0)
+        })
+    }
+
+    /// The same, in order.
     pub fn touching(&self, rect: Rect) -> Vec<usize> {
-        let bands = self.0.get(band_of(rect.y0)..=band_of(rect.y1)).into_iter().flatten();
         let mut found = Vec::new();
-        for band in bands {
-            found.extend(band.iter().filter(|(_, other)| other.overlaps(rect)).map(|near| near.0));
-        }
+        self.near(rect).for_each(|index| found.push(index));
         found.sort_unstable();
-        found.dedup();
         found
     }
 }

@@ -2,12 +2,14 @@
 
 use foldhash::HashSet;
 use hayro_interpret::hayro_syntax::Pdf;
-use hayro_interpret::hayro_syntax::object::{Array, Dict, Name, Object, ObjectIdentifier};
+use hayro_interpret::hayro_syntax::object::{Array, Dict, Name, Object, ObjectIdentifier, Stream};
+use hayro_interpret::hayro_syntax::page::Resources;
 
 const DEEPEST_EXPRESSION: u32 = 8;
 
 #[derive(Default)]
 pub struct Layers {
+    exist: bool,
     off: HashSet<ObjectIdentifier>,
 }
 
@@ -27,7 +29,7 @@ impl Layers {
                 layer.obj_id().filter(|id| only_for_print || starts_off && !on.contains(id)),
             );
         }
-        Self { off }
+        Self { exist: !properties.is_empty(), off }
     }
 
     /// Whether content shows that belongs to this layer, or to this rule over layers.
@@ -60,6 +62,27 @@ impl Layers {
             references.collect::<String>()
         );
         Pdf::new(file.into_bytes()).ok()
+    }
+
+    /// The forms under `resources` that a rule over layers hides. hayro knows no such rule, and
+    /// draws them.
+    pub fn ruled_out_forms<'a>(&self, resources: &Resources<'a>) -> Vec<Stream<'a>> {
+        let (mut forms, mut met) = (Vec::new(), HashSet::default());
+        let mut lists = if self.exist { vec![resources.x_objects.clone()] } else { Vec::new() };
+        while let Some(list) = lists.pop() {
+            let listed = list.keys().filter_map(|name| list.get::<Stream<'a>>(name));
+            for form in listed.filter(|form| met.insert(form.obj_id())) {
+                let inner = form.dict().get::<Dict<'a>>("Resources");
+                lists.extend(inner.and_then(|inner| inner.get::<Dict<'a>>("XObject")));
+                let rule = form.dict().get::<Dict<'_>>("OC").filter(|rule| rule.contains_key("VE"));
+                if is_named(form.dict(), "Subtype", "Form")
+                    && rule.is_some_and(|rule| !self.shows(&rule))
+                {
+                    forms.push(form);
+                }
+            }
+        }
+        forms
     }
 
     pub fn any_off(&self) -> bool {

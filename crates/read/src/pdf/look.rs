@@ -28,7 +28,13 @@ const PAINTED_FIT: f32 = 0.4;
 const UNPAINTED_FIT: f32 = 0.8;
 
 /// A scan may bear this many words of real text, such as a stamp or a page number.
-const STAMP_WORDS: usize = 25;
+const STAMP_WORDS: usize = 40;
+
+/// A smaller picture counts as a scan only beside as little as a page number.
+const FOLIO_WORDS: usize = 6;
+
+/// The share of a page that its scan covers.
+const WHOLE_PAGE: f64 = 0.7;
 
 /// A page with this many filled paths and no text may have its letters drawn as outlines.
 const OUTLINED_LETTERS: usize = 100;
@@ -51,7 +57,9 @@ impl<'l, 'a> Look<'l, 'a> {
     }
 
     pub fn is_needed(&self, words: &[Drawn]) -> bool {
-        words.iter().any(|word| is_open(word) || is_unmapped(word)) || self.may_be_scan(words)
+        words.iter().any(|word| is_open(word) || is_unmapped(word))
+            || self.has_printed_picture()
+            || self.may_be_scan(words)
     }
 
     /// Leaves every word seen or hidden, and adds to `sheet` what OCR finds besides.
@@ -65,6 +73,7 @@ impl<'l, 'a> Look<'l, 'a> {
             && lost >= (self.scene.glyphs.len() / 20).min(60);
         words.retain(|word| !is_unmapped(word));
         if !has_layer && !has_lost_text && !self.is_scan(words) {
+            sheet.unread = self.has_printed_picture().then_some(UnreadCause::Picture);
             return;
         }
         let outcome = self.ocr.map(|ocr| {
@@ -112,7 +121,7 @@ impl<'l, 'a> Look<'l, 'a> {
         let layer = open.iter().filter(|word| word.verdict == Verdict::Layer).take(STAMP_WORDS);
         let is_stencil = share(layer, |word| shows(word, UNPAINTED_FIT) == Some(true)) > 0.8;
         // Some scanners put the text under the picture.
-        let is_pictured = self.scene.pictured_share() > 0.7;
+        let is_pictured = self.scene.pictured_share() > WHOLE_PAGE;
         for word in &mut open {
             let is_shown = match word.verdict {
                 Verdict::Layer => is_stencil && shows(word, UNPAINTED_FIT) == Some(true),
@@ -149,24 +158,31 @@ impl<'l, 'a> Look<'l, 'a> {
     }
 
     fn may_be_scan(&self, words: &[Drawn]) -> bool {
-        let outlines =
-            || self.scene.shapes.iter().filter(|shape| matches!(shape.body, Body::Filled(_)));
+        let shapes = self.scene.shapes.iter();
+        let outlines = shapes.filter(|shape| matches!(shape.body, Body::Filled(_)));
         match words.iter().filter(|word| word.verdict == Verdict::Seen).count() {
-            0 => self.scene.pictured_share() > 0.02 || outlines().count() >= OUTLINED_LETTERS,
-            1..=STAMP_WORDS => self.scene.pictured_share() > 0.5,
+            0 => self.scene.pictured_share() > 0.02 || outlines.count() >= OUTLINED_LETTERS,
+            1..=FOLIO_WORDS => self.scene.pictured_share() > 0.3,
+            ..=STAMP_WORDS => self.scene.pictured_share() > WHOLE_PAGE,
             _ => false,
         }
     }
 
-    /// Tells a scan from a blank page, and from a photograph with a title on it.
+    /// Tells a scan with a stamp on it from a photograph or a background with a title on it.
     fn is_scan(&self, words: &[Drawn]) -> bool {
-        self.may_be_scan(words) && {
+        let seen = || words.iter().filter(|word| word.verdict == Verdict::Seen);
+        let is_print = || {
             let raster = self.render(self.scene.page, 0.75);
             let shades = Shades::of_all(&raster.grey(self.scene.page));
-            let seen = words.iter().filter(|word| word.verdict == Verdict::Seen);
-            let typed = seen.map(|word| word.ink.area()).sum::<f64>() / self.scene.page.area();
-            shades.ink > typed + 0.0002 && (typed == 0.0 || shades.paper > 0.6)
-        }
+            let typed = seen().map(|word| word.ink.area()).sum::<f64>() / self.scene.page.area();
+            shades.ink > typed + 0.0002 && shades.paper > 0.6
+        };
+        self.may_be_scan(words)
+            && (seen().next().is_none() || self.has_printed_picture() || is_print())
+    }
+
+    fn has_printed_picture(&self) -> bool {
+        self.scene.bilevel_area > 0.15 * self.scene.page.area()
     }
 
     fn render(&self, region: Rect, scale: f64) -> Raster {

@@ -20,6 +20,7 @@ mod scan;
 mod scene;
 mod script;
 mod sight;
+mod type3;
 mod words;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,6 +1,6 @@
 //! Words that are printed on top of each other.
 
-use super::geometry::{Bands, share_in};
+use super::geometry::{Bands, share, share_in};
 use super::scene::Pen;
 use super::sight::Verdict;
 use super::words::Drawn;
@@ -14,7 +14,7 @@ pub fn settle(words: &mut Vec<Drawn>) {
     let bands = Bands::new(words.iter().map(|word| word.ink));
     let verdicts: Vec<_> = (words.iter().enumerate())
         .map(|(index, word)| {
-            let near = bands.touching(word.ink).into_iter().filter(|other| *other != index);
+            let near = bands.near(word.ink).filter(|other| *other != index);
             let near = near.filter_map(|other| Some((words.get(other)?, other > index)));
             among(word, near.take(DEEPEST_PILE))
         })
@@ -45,7 +45,7 @@ fn among<'w>(word: &Drawn, near: impl Iterator<Item = (&'w Drawn, bool)>) -> Opt
         } else if shows(other)
             && other.word.angle == word.word.angle
             && (0.5..2.0).contains(&(other.word.size / word.word.size))
-            && !other.word.text.chars().all(|sign| "_.-–—…".contains(sign))
+            && !is_blank_to_fill(&other.word.text)
             && !copies.iter().any(|copy| {
                 copy.word.text == other.word.text && share_in(copy.ink, other.ink) > 0.6
             })
@@ -64,4 +64,9 @@ fn among<'w>(word: &Drawn, near: impl Iterator<Item = (&'w Drawn, bool)>) -> Opt
         Verdict::Seen if erased > 0.5 => Verdict::Doubt(HiddenReason::Covered),
         verdict => verdict,
     })
+}
+
+/// A line of dots or underscores, which a form's answers are written on.
+fn is_blank_to_fill(text: &str) -> bool {
+    share(text.chars(), |sign| "_.-–—…".contains(sign)) > 0.5
 }

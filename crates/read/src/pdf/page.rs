@@ -88,6 +88,7 @@ impl<'a> Reader<'a> {
         sheet.hidden.extend(alternatives.map(alternative).chain(notes));
         let seen = words.into_iter().filter(|word| word.verdict == Verdict::Seen);
         sheet.set_words(seen.map(|drawn| drawn.word), scene.rules);
+        sheet.mark_bullets(&scene.dots);
         Ok(sheet)
     }
 
@@ -109,8 +110,19 @@ impl<'a> Reader<'a> {
             hayro_interpret::interpret(TypedIter::new(content), resources, &mut state, on);
             on.end_spans();
         };
+        let mut ruled_out = Vec::new();
+        for form in self.file.layers.ruled_out_forms(page.resources()) {
+            let own = form.dict().get("Resources").map(Resources::new);
+            let content = unpack(&form, self.file.context).ok()?.unwrap_or_default();
+            let mut alone = Recorder::new(bounds, &mut self.fonts, &self.file.layers);
+            run(&content, own.as_ref().unwrap_or(page.resources()), to_page, &mut alone);
+            ruled_out.push(alone.scene);
+        }
         let mut recorder = Recorder::new(bounds, &mut self.fonts, &self.file.layers);
         run(content, page.resources(), to_page, &mut recorder);
+        for form in &ruled_out {
+            recorder.scene.withhold_like(form, HiddenReason::LayerOff);
+        }
 
         let mut notes = Vec::new();
         for annotation in annotations::on_page(page.raw()) {

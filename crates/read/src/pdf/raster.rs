@@ -37,8 +37,8 @@ impl Raster {
             page,
             cache,
             &InterpreterSettings::default(),
-            // Hinting would move glyphs off their outlines.
-            &RenderSettings { hinting: false, ..Default::default() },
+            // Hinting would move glyphs off their outlines, and the cache draws those outside too.
+            &RenderSettings { hinting: false, glyph_caching: false, ..Default::default() },
             &mut canvas,
             from_page * page.initial_transform(true).to_kurbo(),
         );
@@ -80,7 +80,7 @@ impl Raster {
 
     fn shows_one(&self, glyph: &Glyph, fit: f32) -> Option<bool> {
         let edges = edges(&(self.from_page * glyph.transform * &glyph.letter.outline));
-        let rect = self.pixels_under(glyph.rect(), 1.5);
+        let rect = self.pixels_under(glyph.rect, 1.5);
         let (mut inside, mut outside) = (Sample::default(), Sample::default());
         let mut crossings = Vec::new();
         for y in rect.y0 as u16..rect.y1 as u16 {

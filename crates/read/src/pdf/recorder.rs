@@ -1,5 +1,6 @@
 //! The device that hayro draws a page on. It paints nothing, and writes down a [`Scene`].
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use hayro_interpret::font::GlyphRun;
@@ -9,10 +10,10 @@ use hayro_interpret::{
     BlendMode, ClipPath, Device, DrawMode, DrawProps, FillRule, Image, ImageDrawProps, Paint,
     SoftMask,
 };
-use kurbo::{Affine, BezPath, ParamCurve, PathEl, PathSeg, Rect, Shape as _};
+use kurbo::{Affine, BezPath, ParamCurve, PathEl, PathSeg, Point, Rect, Shape as _};
 use unicode_normalization::UnicodeNormalization;
 
-use super::fonts::{Fonts, Letter, UNKNOWN};
+use super::fonts::{Fonts, UNKNOWN};
 use super::geometry::{Area, bounds};
 use super::layers::Layers;
 use super::objects::text_of;
@@ -27,6 +28,7 @@ const MOST_MARKS: usize = 2_000_000;
 const COVERING_EM: f64 = 48.0;
 
 const THICKEST_RULE: f64 = 3.0;
+const BULLET_SIZES: Range<f64> = 1.5..7.0;
 
 pub struct Recorder<'r> {
     pub scene: Scene,
@@ -38,6 +40,8 @@ pub struct Recorder<'r> {
     outer_clips: Vec<Rc<Clip>>,
     groups: Vec<Group>,
     spans: Vec<Span>,
+    /// The glyph after those that the last alternative text stands for.
+    alternative_end: usize,
 }
 
 /// What the open transparency groups do, together, to all that is painted in them.
@@ -65,6 +69,7 @@ impl<'r> Recorder<'r> {
             outer_clips: Vec::new(),
             groups: Vec::new(),
             spans: Vec::new(),
+            alternative_end: 0,
         }
     }
 
@@ -160,6 +165,7 @@ impl<'r> Recorder<'r> {
         };
         let (said, shown) = (letters(&actual), letters(&drawn));
         let is_cluster = glyphs.len() <= 6
+            && !glyphs.iter().any(|glyph| glyph.letter.is_lacking)
             && actual.chars().count() <= 2 + 2 * glyphs.len()
             && shown.iter().all(|letter| said.contains(letter));
         if is_cluster && (drawn.contains(UNKNOWN) || said == shown && !drawn.is_ascii()) {
@@ -169,8 +175,13 @@ impl<'r> Recorder<'r> {
                 let text = if index == bearer { actual.nfkc().collect() } else { String::new() };
                 Rc::make_mut(&mut glyph.letter).text = text;
             }
-        } else if said != shown && !said.is_empty() {
-            self.scene.alternatives.push(actual);
+        } else if said != shown && !said.is_empty() && !(glyphs.is_empty() && said.len() <= 3) {
+            // Browsers give each character a span of its own.
+            match self.scene.alternatives.last_mut().filter(|_| self.alternative_end == first) {
+                Some(before) => before.push_str(&actual),
+                None => self.scene.alternatives.push(actual),
+            }
+            self.alternative_end = self.scene.glyphs.len();
         }
     }
 }
@@ -181,11 +192,10 @@ impl<'a> Device<'a> for Recorder<'_> {
             return;
         }
         let first = self.scene.glyphs.len();
-        for glyph in run.glyphs() {
-            let letter: Rc<Letter> = self.fonts.letter(glyph, &props.paint);
+        for (glyph, letter) in run.glyphs().iter().zip(self.fonts.letters(run, &props.paint)) {
             let transform = props.transform * glyph.transform();
             if transform.is_finite() {
-                self.scene.glyphs.push(Glyph { letter, transform });
+                self.scene.glyphs.push(Glyph::new(letter, transform));
             }
         }
         let pen = match mode {
@@ -212,6 +222,10 @@ impl<'a> Device<'a> for Recorder<'_> {
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         let (ink, path) = (self.ink(&props), props.transform * path);
+        let outer = path.control_box();
+        if BULLET_SIZES.contains(&outer.width()) && (outer.width() - outer.height()).abs() < 0.3 {
+            self.scene.dots.push(outer);
+        }
         if let DrawMode::Fill(rule) | DrawMode::FillAndStroke(rule, _) = mode {
             match thin_boxes(&path) {
                 Some(rules) => {
@@ -219,7 +233,7 @@ impl<'a> Device<'a> for Recorder<'_> {
                 }
                 None => {
                     let area = Area::new(&path, *rule == FillRule::EvenOdd);
-                    self.add_shape(path.control_box(), Body::Filled(area), ink);
+                    self.add_shape(outer, Body::Filled(area), ink);
                 }
             }
         }
@@ -243,7 +257,16 @@ impl<'a> Device<'a> for Recorder<'_> {
         let pixels = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
         let largest = &mut self.scene.largest_picture_pixels;
         *largest = (pixels.area() as u64).max(*largest);
-        self.add_shape(props.transform.transform_rect_bbox(pixels), Body::Whole, Ink::Picture);
+        let rect = props.transform.transform_rect_bbox(pixels);
+        let is_bilevel = match &image {
+            Image::Stencil(_) => true,
+            Image::Raster(image) => image.stream().dict().get::<u8>("BitsPerComponent") == Some(1),
+        };
+        // A few pixels, stretched, are only a way to fill a box.
+        if is_bilevel && pixels.area() > rect.area() {
+            self.scene.bilevel_area += rect.intersect(self.clip.rect).area();
+        }
+        self.add_shape(rect, Body::Whole, Ink::Picture);
     }
 
     fn push_clip_rect(&mut self, rect: &Rect) {
@@ -254,9 +277,7 @@ impl<'a> Device<'a> for Recorder<'_> {
     fn push_clip_path(&mut self, clip: &ClipPath) {
         let rect = clip.path.control_box();
         self.push_clip_rect(&rect);
-        let is_box =
-            clip.path.elements().len() <= 6 && clip.path.area().abs() > 0.999 * rect.area();
-        if !is_box {
+        if !is_box(&clip.path, rect) {
             let area = Area::new(&clip.path, clip.fill == FillRule::EvenOdd);
             Rc::make_mut(&mut self.clip).areas.push(Rc::new(area));
         }
@@ -309,6 +330,20 @@ impl<'a> Device<'a> for Recorder<'_> {
 fn keeps_axes(transform: Affine) -> bool {
     let [a, b, c, d, ..] = transform.as_coeffs();
     b.abs() + c.abs() < 1e-6 || a.abs() + d.abs() < 1e-6
+}
+
+/// Whether `path` goes once round the corners of `rect`.
+fn is_box(path: &BezPath, rect: Rect) -> bool {
+    let mut corners: Vec<Point> = path.iter().filter_map(|element| element.end_point()).collect();
+    corners.pop_if(|last| path.elements().first() == Some(&PathEl::MoveTo(*last)));
+    let sides = corners.iter().zip(corners.iter().cycle().skip(1));
+    let area: f64 = sides.map(|(from, to)| from.to_vec2().cross(to.to_vec2()) / 2.0).sum();
+    corners.len() == 4
+        && area.abs() > 0.999 * rect.area()
+        && path
+            .iter()
+            .skip(1)
+            .all(|element| matches!(element, PathEl::LineTo(_) | PathEl::ClosePath))
 }
 
 /// The parts of a path that is nothing but thin bars, which is how many programs draw rules.

@@ -18,7 +18,7 @@ const NOISE: f32 = 25.0;
 const SURE: f32 = 85.0;
 
 /// How many of the 256 greys still count as one shade of paper.
-const PAPER_GRAIN: usize = 40;
+const PAPER_GRAIN: usize = 28;
 
 /// A word that OCR found.
 pub struct Found {
@@ -147,7 +147,7 @@ pub fn drop_known(words: &[Drawn], found: &mut Vec<Found>) {
     let seen: Vec<Rect> = seen.map(|word| word.ink.union(word.word.on_page())).collect();
     let bands = Bands::new(seen.iter().copied());
     found.retain(|found| {
-        let near = bands.touching(found.ink).into_iter().filter_map(|index| seen.get(index));
+        let near = bands.near(found.ink).filter_map(|index| seen.get(index));
         near.map(|rect| share_in(found.ink, *rect)).sum::<f64>() < 0.4
     });
 }

@@ -18,15 +18,21 @@ pub struct Scene {
     pub shapes: Vec<Shape>,
     /// Level and upright lines, which may be a table's.
     pub rules: Vec<Rect>,
+    /// Small round or square marks, which may be a list's bullets.
+    pub dots: Vec<Rect>,
     /// Text that the file offers in place of what it draws.
     pub alternatives: Vec<String>,
     pub largest_picture_pixels: u64,
+    /// The area under pictures in plain black and white, which are nearly always scanned print.
+    pub bilevel_area: f64,
 }
 
 pub struct Glyph {
     pub letter: Rc<Letter>,
     /// From glyph units to the page.
     pub transform: Affine,
+    /// The box of what it draws or, if that is nothing, of the room that it takes.
+    pub rect: Rect,
 }
 
 /// Glyphs that are painted in one go.
@@ -89,6 +95,21 @@ impl Scene {
         self.glyphs.get(range.clone()).unwrap_or_default()
     }
 
+    /// Withholds the runs that say all that `form` says, in the same order.
+    pub fn withhold_like(&mut self, form: &Self, reason: HiddenReason) {
+        let texts = |scene: &Self| -> Vec<String> {
+            let runs = scene.runs.iter().map(|run| scene.glyphs_of(&run.glyphs));
+            runs.map(|run| run.iter().map(|glyph| glyph.letter.text.as_str()).collect()).collect()
+        };
+        let (own, unwanted) = (texts(self), texts(form));
+        for (start, stretch) in own.windows(unwanted.len().max(1)).enumerate() {
+            if stretch == unwanted {
+                let runs = self.runs.iter_mut().skip(start).take(stretch.len());
+                runs.for_each(|run| run.withheld = Some(reason));
+            }
+        }
+    }
+
     /// The share of the page under pictures.
     pub fn pictured_share(&self) -> f64 {
         let pictures = self.shapes.iter().filter(|shape| matches!(shape.ink, Ink::Picture));
@@ -97,10 +118,13 @@ impl Scene {
 }
 
 impl Glyph {
-    /// The box of what it draws or, if that is nothing, of the room that it takes.
-    pub fn rect(&self) -> Rect {
-        let room = || Rect::new(0.0, 0.0, self.letter.advance.max(1.0), 0.7 * EM);
-        self.transform.transform_rect_bbox(self.letter.ink.unwrap_or_else(room))
+    pub fn new(letter: Rc<Letter>, transform: Affine) -> Self {
+        let room = || Rect::new(0.0, 0.0, letter.advance.max(1.0), 0.7 * EM);
+        let ink = letter.ink.unwrap_or_else(room);
+        let [a, b, c, d, ..] = transform.as_coeffs().map(f64::abs);
+        let (width, height) = (ink.width(), ink.height());
+        let size = (a * width + c * height, b * width + d * height);
+        Self { rect: Rect::from_center_size(transform * ink.center(), size), letter, transform }
     }
 
     /// The width and height of its em on the page. Slanting adds nothing to the height.

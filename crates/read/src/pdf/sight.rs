@@ -35,7 +35,7 @@ pub fn judge(scene: &Scene, unit: f64) -> Vec<Verdict> {
     let mut verdicts = Vec::with_capacity(scene.glyphs.len());
     for run in &scene.runs {
         let glyphs = scene.glyphs_of(&run.glyphs);
-        let whole = bounds(glyphs.iter().map(Glyph::rect));
+        let whole = bounds(glyphs.iter().map(|glyph| glyph.rect));
         let own = run.shapes_below..run.shapes_below + run.own_shapes;
         let near = bands.touching(whole).into_iter().filter(|index| !own.contains(index));
         let near: Vec<_> =
@@ -50,7 +50,7 @@ pub fn judge(scene: &Scene, unit: f64) -> Vec<Verdict> {
             if let Some(reason) = run.withheld {
                 return Verdict::Hidden(reason);
             }
-            match shared.unwrap_or_else(|| placed(run, glyph.rect(), &near, scene.page)) {
+            match shared.unwrap_or_else(|| placed(run, glyph.rect, &near, scene.page)) {
                 Verdict::Hidden(HiddenReason::OffPage) => Verdict::Hidden(HiddenReason::OffPage),
                 _ if small => Verdict::Hidden(HiddenReason::TooSmall),
                 Verdict::Layer => Verdict::Layer,
@@ -125,6 +125,9 @@ fn unpainted(near: &[(&Shape, bool)], reason: HiddenReason) -> Verdict {
 
 /// Follows the colours of the text and of its background through all that is painted there.
 fn painted(colour: Rgb, alpha: f32, rect: Rect, near: &[(&Shape, bool)]) -> Verdict {
+    if near.is_empty() && alpha >= 1.0 && colour.0.iter().all(|channel| *channel < 0.5) {
+        return Verdict::Seen;
+    }
     let mut ground = Rgb::WHITE;
     let mut text = colour.over(ground, alpha);
     let mut reason =
@@ -138,16 +141,18 @@ fn painted(colour: Rgb, alpha: f32, rect: Rect, near: &[(&Shape, bool)]) -> Verd
         }
         let density = if let Body::Part(density) = shape.body { density } else { 1.0 };
         let share = share_in(rect, shape.rect) * density;
-        if !is_below && share > DOUBTFUL_SHARE {
-            reason = HiddenReason::Covered;
-        }
+        let may_cover = !is_below && worse + share > DOUBTFUL_SHARE && text.legible_on(ground);
         let Ink::Flat { colour: paint, alpha: opacity } = shape.ink else {
             (worse, better) = (worse + share, better + share);
+            reason = if may_cover { HiddenReason::Covered } else { reason };
             continue;
         };
         let new_ground = paint.over(ground, opacity);
         let new_text =
             if is_below { colour.over(new_ground, alpha) } else { paint.over(text, opacity) };
+        if may_cover && !new_text.legible_on(new_ground) {
+            reason = HiddenReason::Covered;
+        }
         if lies == Lies::Inside {
             (ground, text) = (new_ground, new_text);
             if opacity >= 1.0 {

@@ -48,11 +48,18 @@ pub fn gather(scene: &Scene, verdicts: &[Verdict]) -> Vec<Drawn> {
         words.extend(word_of(open, spaced));
         open.clear();
     };
-    let mut before: Option<&Run> = None;
-    for run in &scene.runs {
-        if before.replace(run).is_some_and(|before| repeats(scene, verdicts, before, run)) {
-            continue;
+    let mut runs: Vec<&Run> = scene.runs.iter().collect();
+    runs.dedup_by(|run, kept| {
+        let is_seen = |run: &Run| verdicts.get(run.glyphs.start) == Some(&Verdict::Seen);
+        // A later filling that is not seen may rub the first one out.
+        let is_copy =
+            (is_seen(run) || is_seen(kept) && run.pen != Pen::Fill) && repeats(scene, kept, run);
+        if is_copy && is_seen(run) {
+            *kept = *run;
         }
+        is_copy
+    });
+    for run in runs {
         for placed in place(scene, run, verdicts) {
             if placed.glyph.letter.is_space {
                 close(&mut open, true);
@@ -72,18 +79,14 @@ pub fn gather(scene: &Scene, verdicts: &[Verdict]) -> Vec<Drawn> {
     words
 }
 
-/// Whether `run` only paints the seen run before it again, as an outline or for a bold look.
-fn repeats(scene: &Scene, verdicts: &[Verdict], before: &Run, run: &Run) -> bool {
+/// Whether `run` only paints `before` again, as an outline, a shadow or for a bold look.
+fn repeats(scene: &Scene, before: &Run, run: &Run) -> bool {
     let (first, second) = (scene.glyphs_of(&before.glyphs), scene.glyphs_of(&run.glyphs));
     let same = |(a, b): (&Glyph, &Glyph)| {
         let shift = a.transform.translation() - b.transform.translation();
-        a.letter.text == b.letter.text && shift.length() < 0.1 * a.em().0
+        shift.hypot2() < (0.1 * a.em().0).powi(2) && a.letter.text == b.letter.text
     };
-    let is_seen = |run: &Run| verdicts.get(run.glyphs.start) == Some(&Verdict::Seen);
-    first.len() == second.len()
-        && first.iter().zip(second).all(same)
-        && is_seen(before)
-        && (is_seen(run) || run.pen != Pen::Fill)
+    first.len() == second.len() && first.iter().zip(second).all(same)
 }
 
 fn place<'s>(
@@ -94,7 +97,8 @@ fn place<'s>(
     let glyphs = scene.glyphs_of(&run.glyphs);
     let vertical = run.vertical || is_stacked(scene, run);
     let [a, b, ..] = glyphs.first().map_or(Affine::IDENTITY, |glyph| glyph.transform).as_coeffs();
-    let degrees = b.atan2(a).to_degrees() + if vertical { 90.0 } else { 0.0 };
+    let slope = if b == 0.0 && a > 0.0 { 0.0 } else { b.atan2(a).to_degrees() };
+    let degrees = slope + if vertical { 90.0 } else { 0.0 };
     // A skewed scan's lines still belong together.
     let square = (degrees / 90.0).round() * 90.0;
     let angle = if (degrees - square).abs() < 6.0 { square } else { degrees.round() };
@@ -159,15 +163,14 @@ fn continues(last: &Placed<'_>, (start, end): (f64, f64), next: &Placed<'_>) -> 
 
 fn word_of(glyphs: &mut [Placed<'_>], spaced: bool) -> Option<Drawn> {
     let (first, last) = (*glyphs.first()?, *glyphs.last()?);
-    let (mut main, mut start, mut end, mut ink) =
-        (first, first.start, first.end, first.glyph.rect());
+    let (mut main, mut start, mut end, mut ink) = (first, first.start, first.end, first.glyph.rect);
     let (mut stems, mut widths, mut doubts) = (0.0, 0.0, 0);
     let mut verdict = first.verdict;
     let mut text = String::with_capacity(glyphs.len());
     for placed in &*glyphs {
         text.push_str(&placed.glyph.letter.text);
         (start, end) = (start.min(placed.start), end.max(placed.end));
-        ink = ink.union(placed.glyph.rect());
+        ink = ink.union(placed.glyph.rect);
         stems += placed.glyph.letter.stem;
         widths += placed.end - placed.start;
         if placed.size > main.size * 1.05 {
@@ -180,8 +183,11 @@ fn word_of(glyphs: &mut [Placed<'_>], spaced: bool) -> Option<Drawn> {
     if doubts > 0 && 2 * doubts < glyphs.len() {
         verdict = Verdict::Seen;
     }
-    if glyphs.len() >= 4 && end - start < 0.45 * widths && !matches!(verdict, Verdict::Hidden(_)) {
-        // Its letters are printed on top of each other.
+    let last_width = last.end - last.start;
+    let is_piled = glyphs.len() >= 4
+        && end - start - last_width < 0.5 * (widths - last_width)
+        && glyphs.iter().all(|placed| (placed.baseline - first.baseline).abs() < 0.1 * first.size);
+    if is_piled && !matches!(verdict, Verdict::Hidden(_)) {
         verdict = Verdict::Hidden(HiddenReason::Covered);
     }
     if !text.is_ascii() {

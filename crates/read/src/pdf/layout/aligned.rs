@@ -162,7 +162,12 @@ fn grid_of(rows: &[Row], rules: &Rules) -> Option<Grid> {
         GridRow { rect: row_bounds(row), cells }
     };
     let angle = rows.first()?.first()?.angle;
-    let mut grid = Grid { width: columns.len(), rows: rows.iter().map(place).collect(), angle };
+    let mut grid = Grid {
+        width: columns.len(),
+        rows: rows.iter().map(place).collect(),
+        angle,
+        is_ruled: false,
+    };
     let height = grid.header_height();
     for (row, pieces) in grid.rows.iter_mut().zip(rows).take(height.saturating_sub(1)) {
         spread(row, pieces, &columns, rules);
@@ -258,17 +263,23 @@ fn lines_up(rows: &[Row], columns: &[Column]) -> bool {
     };
     let has_figures = stacks.iter().skip(1).any(|stack| share(stack, is_plain_number) >= 0.5);
     let is_formula = |piece: &Piece| {
-        piece.texts().any(|text| {
-            text.contains(
-                |sign| matches!(sign, '=' | '\u{2190}'..='\u{2211}' | '\u{2213}'..='\u{22ff}'),
-            )
-        })
+        let is_sign =
+            |sign| matches!(sign, '=' | '\u{2190}'..='\u{2211}' | '\u{2213}'..='\u{22ff}');
+        let is_variable = |word: &str| {
+            word.chars().count() == 1
+                && word.starts_with(|sign: char| {
+                    sign.is_lowercase() && sign != 'x' || "()*".contains(sign)
+                })
+        };
+        piece.texts().any(|text| text.contains(is_sign))
+            || piece.sole_word().is_some_and(is_variable)
     };
+    let most_formulas = if has_figures && full.len() >= 3 { 0.3 } else { 0.15 };
     full.len() >= if has_figures || columns.len() >= 3 { 2 } else { 3 }
         && straight >= 1.max((columns.len() - 1) / 2)
         && 4 * astray <= all
-        && (has_figures && full.len() >= 3
-            || share(full.iter().copied().flatten(), is_formula) < 0.15)
+        && 2 * all >= full.len() * columns.len()
+        && share(full.iter().copied().flatten(), is_formula) < most_formulas
 }
 
 /// Gives a name in an upper row of the header all the columns that it stands over.
@@ -292,8 +303,16 @@ fn spread(row: &mut GridRow, pieces: &Row, columns: &[Column], rules: &Rules) {
             (piece.rect.center().y..whole.y1 + 0.8 * piece.size).contains(&rule.at)
                 && middles.iter().filter(|middle| (rule.from..rule.to).contains(middle)).eq([&x])
         });
-        let wider = match underline {
-            Some(rule) => within(rule.from, rule.to),
+        let (left, right) = rules.walls(piece.rect.center());
+        let boxed = left
+            .filter(|_| right.is_some() || !is_alone)
+            .map(|left| left..right.unwrap_or(f64::INFINITY));
+        let boxed = boxed.filter(|room| {
+            middles.iter().filter(|middle| room.contains(middle)).count() == 1
+                && columns.first().is_some_and(|first| room.start > first.0)
+        });
+        let wider = match boxed.or(underline.map(|rule| rule.from..rule.to)) {
+            Some(room) => within(room.start, room.end),
             None if is_group
                 && (cell.columns.len() > 1 || !is_alone || cell.text.contains(' ')) =>
             {
@@ -320,6 +339,9 @@ fn spread(row: &mut GridRow, pieces: &Row, columns: &[Column], rules: &Rules) {
 /// Joins the lines that are one row whose text wraps.
 fn unwrapped(lines: Vec<GridRow>, columns: &[Column], em: f64) -> Vec<GridRow> {
     let label_end = columns.first().map_or(0.0, |column| column.0 + 0.7 * (column.1 - column.0));
+    let gaps = lines.iter().zip(lines.iter().skip(1)).map(|(a, b)| (b.rect.y0 - a.rect.y1) / em);
+    let tightest = gaps.clone().fold(f64::INFINITY, f64::min);
+    let has_blanks = share(gaps, |gap| gap > tightest + 0.3) > 0.1;
     let mut rows: Vec<GridRow> = Vec::new();
     for line in lines {
         let wraps = |row: &&mut GridRow| {
@@ -339,7 +361,16 @@ fn unwrapped(lines: Vec<GridRow>, columns: &[Column], em: f64) -> Vec<GridRow> {
                 }
                 None => {
                     let has_figures = line.cells.iter().any(GridCell::is_amount);
-                    gap < -0.1 && line.cells.len() == 1 && !has_figures
+                    // Where blanks part the rows, long cells go on in the lines set close below.
+                    let is_long = |cell: &GridCell| {
+                        cell.text.len() > 30
+                            && line.cells.iter().any(|own| own.columns.start == cell.columns.start)
+                    };
+                    let is_close = has_blanks
+                        && gap < tightest + 0.1
+                        && (row.values().any(is_long)
+                            || row.label().is_some_and(|label| label.len() > 100));
+                    (is_close || gap < -0.1 && line.cells.len() == 1) && !has_figures
                         || gap < 0.6
                             && !has_figures
                             && goes_on

@@ -86,13 +86,11 @@ fn texts_of(part: &Part) -> Vec<Vec<&str>> {
 fn block(kind: BlockKind, lines: &[Line], place: &Place, hyphens: &Hyphens) -> Block {
     let mut block = Block::new(kind, "").at(place.clone());
     for (index, line) in lines.iter().enumerate() {
-        let bulleted =
-            line.text.split_once(' ').filter(|(first, _)| index == 0 && is_bullet(first));
-        let text = bulleted
-            .filter(|_| matches!(kind, BlockKind::ListItem(_)))
-            .filter(|(first, _)| !matches!(*first, "-" | "–" | "*"));
+        // The kind says that it is an item. A dash may be a minus, and a box may be a tick box.
+        let is_item = index == 0 && matches!(kind, BlockKind::ListItem(_));
+        let text = line.text.strip_prefix(['•', '◦', '▪', '‣', '∙', '·', '●']).filter(|_| is_item);
         let start =
-            hyphens.append(&mut block.text, text.map_or(&line.text, |(_, rest)| rest)) as u32;
+            hyphens.append(&mut block.text, text.map_or(&line.text, str::trim_start)) as u32;
         if let Some(before) = block.boxes.last_mut() {
             before.range.end = before.range.end.min(start);
         }

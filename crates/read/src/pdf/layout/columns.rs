@@ -131,7 +131,13 @@ fn extent(strips: &[Strip]) -> Rect {
 fn gutter(strips: &[Strip], blank: &Blank, em: f64) -> Option<(f64, Range<usize>)> {
     let x = f64::midpoint(blank.left, blank.right);
     let along = strips.get(blank.strips.clone())?;
-    let close = |a: &Strip, b: &Strip| row_bounds(b).y0 - row_bounds(a).y1 < SECTION_GAP * em;
+    let has_figures = |strip: &Strip| {
+        share(strip.iter().filter(|piece| piece.rect.x0 > x), Piece::is_figure) > 0.8
+            && strip.len() > 2
+    };
+    let close = |a: &Strip, b: &Strip| {
+        row_bounds(b).y0 - row_bounds(a).y1 < SECTION_GAP * em && has_figures(a) == has_figures(b)
+    };
     let mut sections: Vec<&[Strip]> = along.chunk_by(close).collect();
     let mut range = blank.strips.clone();
     // A title, a header or a table may happen to leave the gutter free.

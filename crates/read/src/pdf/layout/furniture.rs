@@ -1,5 +1,7 @@
 //! Running headers, footers and page numbers, known by their coming back on other pages.
 
+use std::ops::RangeInclusive;
+
 use foldhash::{HashMap, HashSet};
 use kurbo::Rect;
 
@@ -11,6 +13,9 @@ use crate::pdf::geometry::median;
 /// The share of a page's height, at the top and at the bottom, where furniture may stand.
 const MARGIN: f64 = 0.14;
 const MOST_LINES: usize = 3;
+
+/// Courts count 25 or 28 lines to a page.
+const COUNTED_LINES: RangeInclusive<usize> = 22..=32;
 
 /// With more pieces than this, a line that comes back is a table's header.
 const MOST_PIECES: usize = 3;
@@ -41,8 +46,10 @@ enum Likeness {
 
 /// Takes the furniture off each sheet.
 pub fn take(sheets: &mut [Sheet]) -> Vec<Margins> {
+    // A title that comes back, as on slides, is larger than furniture is.
     let sizes = sheets.iter().flat_map(|sheet| &sheet.pieces).map(|piece| piece.size);
-    let largest = 1.3 * median(sizes);
+    let largest = (1.3 * median(sizes)).max(12.5);
+    let line_numbers: Vec<Option<Line>> = sheets.iter_mut().map(line_numbers).collect();
     let edges: Vec<[Vec<Candidate>; 2]> = sheets.iter_mut().map(candidates).collect();
     let mut pages_with: HashMap<(usize, Likeness), usize> = HashMap::default();
     for (page, edges) in edges.iter().enumerate() {
@@ -76,7 +83,35 @@ pub fn take(sheets: &mut [Sheet]) -> Vec<Margins> {
         foot.reverse();
         Margins { head, foot }
     };
-    sheets.iter_mut().zip(edges).enumerate().map(settle).collect()
+    let mut margins: Vec<Margins> = sheets.iter_mut().zip(edges).enumerate().map(settle).collect();
+    margins
+        .iter_mut()
+        .zip(line_numbers)
+        .for_each(|(margins, numbers)| margins.foot.extend(numbers));
+    margins
+}
+
+/// Takes out the numbers that count the lines of a transcript or a pleading, from 1 on each page.
+fn line_numbers(sheet: &mut Sheet) -> Option<Line> {
+    let number = |piece: &Piece| piece.sole_word()?.parse::<usize>().ok();
+    let text_start =
+        sheet.pieces.iter().filter(|piece| number(piece).is_none()).map(|piece| piece.rect.x0);
+    let text_start = text_start.fold(f64::INFINITY, f64::min);
+    let is_counter = |piece: &Piece| piece.rect.x1 < text_start && number(piece).is_some();
+    let counters: Vec<&Piece> = sheet.pieces.iter().filter(|piece| is_counter(piece)).collect();
+    // A ranking is numbered too, but has several cells to a line and no sentences running on.
+    let runs_on = |piece: &Piece| {
+        piece.texts().next().is_some_and(|text| text.starts_with(char::is_lowercase))
+    };
+    let is_counted = COUNTED_LINES.contains(&counters.len())
+        && counters.iter().map(|piece| number(piece)).eq((1..=counters.len()).map(Some))
+        && sheet.pieces.len() < 3 * counters.len()
+        && sheet.pieces.iter().any(runs_on);
+    is_counted.then(|| {
+        let counters: Vec<Piece> = sheet.pieces.extract_if(.., |piece| is_counter(piece)).collect();
+        let text = counters.iter().flat_map(Piece::texts).collect::<Vec<_>>().join(" ");
+        Line { text, ..Line::of(&counters) }
+    })
 }
 
 /// Takes out the lines in the top and the bottom margin, each from the outside in.

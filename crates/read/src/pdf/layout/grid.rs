@@ -17,6 +17,8 @@ pub struct Grid {
     pub width: usize,
     pub rows: Vec<GridRow>,
     pub angle: i16,
+    /// Rules part its rows, so no row is just the next line of the one above.
+    pub is_ruled: bool,
 }
 
 pub struct GridRow {
@@ -104,7 +106,17 @@ impl Grid {
             let names_columns = index == 0
                 && row.values().next().is_some()
                 && (self.width > 2 || !row.label().is_some_and(|label| label.ends_with(':')));
-            if is_data || !(names_columns || is_under_tall_cell || row.values().any(heads_figures))
+            // Under a row with a label, another with one is data, unless it only goes on from it.
+            let is_next_record =
+                index.checked_sub(1).and_then(|above| self.rows.get(above)).is_some_and(|above| {
+                    row.label().is_some()
+                        && above.values().count() >= row.values().count()
+                        && !row.values().all(GridCell::is_figure)
+                        && (self.is_ruled || row.rect.y0 - above.rect.y1 > 0.4 * row.rect.height())
+                });
+            if is_data
+                || is_next_record
+                || !(names_columns || is_under_tall_cell || row.values().any(heads_figures))
             {
                 break;
             }

@@ -11,6 +11,10 @@ const COMPOUNDING: [&str; 12] = [
     "self", "well", "non", "half", "cross", "long", "short", "high", "low", "third", "full", "year",
 ];
 
+/// Last parts that do.
+const COMPOUNDED: [&str; 10] =
+    ["based", "related", "specific", "term", "owned", "party", "level", "driven", "free", "year"];
+
 /// After these, the hyphen stands for a part that comes later, as in "pre- and post-war".
 const CONJUNCTIONS: [&str; 6] = ["and", "or", "und", "oder", "bzw", "и"];
 
@@ -79,8 +83,9 @@ impl Hyphens {
     fn joint(&self, line: &str, next: &str) -> Joint {
         let Some((head, tail)) = broken(line, next) else {
             let is_tight = line
-                .strip_suffix(['-', '–', '—', '/'])
-                .is_some_and(|rest| rest.ends_with(char::is_alphanumeric));
+                .strip_suffix(['-', '–', '—', '/', '@'])
+                .is_some_and(|rest| rest.ends_with(char::is_alphanumeric))
+                || line.ends_with("://");
             let is_unspaced = line.ends_with(is_unspaced) && next.starts_with(is_unspaced);
             return if line.is_empty() || is_tight || is_unspaced {
                 Joint::Nothing
@@ -103,6 +108,7 @@ impl Hyphens {
             && head.rsplit('-').next().is_some_and(|part| part.len() <= 3 || knows(&tail))
             || tail.contains('-') && tail.split('-').next().is_some_and(|part| part.len() <= 3)
             || COMPOUNDING.contains(&head.as_str()) && tail.len() >= 4
+            || COMPOUNDED.contains(&tail.as_str()) && head.len() >= 4
             || is_word(&head) && is_word(&tail) && (!self.hyphenates || head.len() >= 4)
             || !next.starts_with(char::is_lowercase);
         if is_compound { Joint::Nothing } else { Joint::DropHyphen }

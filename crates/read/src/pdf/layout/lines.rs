@@ -8,6 +8,8 @@ use crate::pdf::geometry::{median, share, shared_height, shared_width};
 use crate::pdf::script::{is_right_to_left, is_unspaced, reading_order, runs_right_to_left};
 use crate::pdf::words::WORD_GAP;
 
+const RAISED: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+
 pub struct Line {
     pub text: String,
     /// Turned upright, as its words are.
@@ -19,6 +21,8 @@ pub struct Line {
     pub stem: f64,
     pub first_word_width: f64,
     pub from_right: bool,
+    /// It starts with a footnote's raised number.
+    pub is_marked: bool,
 }
 
 impl Line {
@@ -49,6 +53,7 @@ impl Line {
                 if word.text.starts_with(is_unspaced) { word.size } else { word.rect.width() }
             }),
             from_right,
+            is_marked: matches!(words.as_slice(), [mark, word, ..] if is_mark(mark, word)),
         }
     }
 }
@@ -70,12 +75,12 @@ pub fn join<'w>(words: impl Iterator<Item = &'w Word> + Clone) -> String {
     for (a, b) in pairs {
         let is_level = shared_height(a.rect, b.rect) > 0.0;
         let is_apart = if a.text.ends_with(is_unspaced) && b.text.starts_with(is_unspaced) {
-            is_level && gap((a, b)) > 0.7
+            is_level && gap((a, b)) > if a.spaced { 0.3 } else { 0.7 }
         } else {
             let (first, second) = if a.text.ends_with(is_right_to_left) { (b, a) } else { (a, b) };
             gap((a, b)) > tracking + WORD_GAP
                 || !is_level
-                || first.spaced && gap((a, b)) > 0.03
+                || first.spaced && gap((a, b)) > 0.005
                 || second.rect.x1 < first.rect.x1 - first.size
                 || a.text.ends_with(char::is_numeric)
                     && b.text.starts_with(char::is_numeric)
@@ -84,7 +89,14 @@ pub fn join<'w>(words: impl Iterator<Item = &'w Word> + Clone) -> String {
         if is_apart {
             text.push(' ');
         }
-        text.push_str(&b.text);
+        // A footnote's number must not pass for more digits of the figure before it.
+        if a.text.ends_with(char::is_numeric) && is_mark(b, a) {
+            text.extend(
+                b.text.chars().filter_map(|digit| RAISED.chars().nth(digit.to_digit(10)? as usize)),
+            );
+        } else {
+            text.push_str(&b.text);
+        }
     }
     text
 }
@@ -106,4 +118,12 @@ fn unmirrored(text: String) -> String {
         sign => sign,
     };
     text.chars().map(other).collect()
+}
+
+/// Whether `mark` is a small number that is raised beside `word`.
+fn is_mark(mark: &Word, word: &Word) -> bool {
+    mark.size < 0.85 * word.size
+        && (0.2..0.8).contains(&((word.rect.y1 - mark.rect.y1) / word.size))
+        && mark.text.len() <= 3
+        && mark.text.bytes().all(|byte| byte.is_ascii_digit())
 }

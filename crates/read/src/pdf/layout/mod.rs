@@ -21,6 +21,7 @@ use self::grid::Grid;
 use self::lines::Line;
 pub use self::lines::join;
 use self::pieces::Piece;
+use super::geometry::Bands;
 use super::scan::Found;
 use super::script::runs_right_to_left;
 use crate::{Document, Hidden, HiddenReason, Place, UnreadCause};
@@ -99,8 +100,35 @@ impl Sheet {
         self.rules = rules;
     }
 
+    /// Browsers draw a list's bullets as shapes. Puts one in front of each line that has such a dot.
+    pub fn mark_bullets(&mut self, dots: &[Rect]) {
+        if dots.is_empty() {
+            return;
+        }
+        let bands = Bands::new(dots.iter().copied());
+        for piece in self.pieces.iter_mut().filter(|piece| piece.angle == 0 && !piece.is_figure()) {
+            let (Rect { x0, y0, y1, .. }, size) = (piece.rect, piece.size);
+            let room =
+                Rect::new(x0 - 1.5 * size, y0 + 0.2 * size, x0 - 0.2 * size, y1 - 0.05 * size);
+            let mut near = bands.near(room).filter_map(|index| dots.get(index));
+            if let Some(dot) = near.find(|dot| room.contains_rect(**dot)) {
+                let rect = Rect::new(dot.x0, y0, dot.x1, y1);
+                piece.rect.x0 = dot.x0;
+                piece.words.insert(
+                    0,
+                    Word { text: "•".into(), rect, angle: 0, size, stem: 0.0, spaced: true },
+                );
+            }
+        }
+    }
+
     /// The angles at which text runs, the commonest first.
     fn angles(&self) -> Vec<i16> {
+        if let Some(first) = self.pieces.first()
+            && self.pieces.iter().all(|piece| piece.angle == first.angle)
+        {
+            return vec![first.angle];
+        }
         let mut counts = std::collections::BTreeMap::<i16, usize>::new();
         for piece in &self.pieces {
             *counts.entry(piece.angle).or_default() += piece.length();

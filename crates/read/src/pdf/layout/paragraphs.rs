@@ -7,6 +7,8 @@ use crate::pdf::script::is_unspaced;
 
 const BULLETS: &str = "•◦▪▫■□●○‣⁃∙·►▶➢✓❖◆";
 
+const MOST_FOOTNOTES: usize = 20;
+
 /// Strokes this much thicker than others are bold.
 pub const BOLD: f64 = 1.22;
 
@@ -44,11 +46,12 @@ pub fn of(lines: Vec<Line>) -> Vec<Vec<Line>> {
     let widest = if steps.len() >= 4 { 2.4 } else { 1.5 };
     let leading = steps.get(steps.len() / 4).map_or(1.2, |step| step.min(widest));
 
+    let width = bounds(lines.iter().map(|line| line.rect)).width();
     let mut paragraphs: Vec<Vec<Line>> = Vec::new();
     let mut lines = lines.into_iter();
     while let Some(line) = lines.next() {
         let ahead = lines.as_slice();
-        match paragraphs.last_mut().filter(|open| goes_on(open, &line, ahead, leading)) {
+        match paragraphs.last_mut().filter(|open| goes_on(open, &line, ahead, leading, width)) {
             Some(open) => open.push(line),
             None => paragraphs.push(vec![line]),
         }
@@ -65,11 +68,14 @@ fn is_same_size(a: &Line, b: &Line) -> bool {
     (a.size - b.size).abs() < 0.09 * a.size.max(b.size)
 }
 
-fn goes_on(open: &[Line], line: &Line, ahead: &[Line], leading: f64) -> bool {
+fn goes_on(open: &[Line], line: &Line, ahead: &[Line], leading: f64, width: f64) -> bool {
     let Some(last) = open.last() else { return false };
     let is_mid_sentence = line.text.starts_with(char::is_lowercase) && !ends_sentence(&last.text);
     let slack = if is_mid_sentence { 0.7 } else { 0.22 };
     if step(last, line) > leading + slack || shared_width(last.rect, line.rect) < 0.0 {
+        return false;
+    }
+    if line.is_marked && open.first().is_some_and(|first| first.is_marked) {
         return false;
     }
     let starts_item = is_marker(first_word(&line.text));
@@ -77,10 +83,7 @@ fn goes_on(open: &[Line], line: &Line, ahead: &[Line], leading: f64) -> bool {
         return true;
     }
     let is_bolder = |a: &Line, b: &Line| b.stem > 0.0 && a.stem > BOLD * b.stem;
-    if !is_same_size(last, line)
-        || is_bolder(last, line)
-        || is_bolder(line, last) && ends_sentence(&last.text)
-    {
+    if !is_same_size(last, line) || is_bolder(line, last) && ends_sentence(&last.text) {
         return false;
     }
     let near = open.iter().rev().take(3).chain([line]).chain(ahead.iter().take(2));
@@ -91,7 +94,9 @@ fn goes_on(open: &[Line], line: &Line, ahead: &[Line], leading: f64) -> bool {
     };
     let is_centred = (last.rect.center().x - line.rect.center().x).abs() < 0.3 * line.size
         && indent.abs() > line.size;
-    let would_have_fitted = room > line.first_word_width + 1.5 * line.size && !is_centred;
+    let stands_alone = open.len() == 1 && last.rect.width() < 0.3 * width;
+    let would_have_fitted =
+        (stands_alone || room > line.first_word_width + 1.5 * line.size) && !is_centred;
     let is_item = open.first().is_some_and(|first| is_marker(first_word(&first.text)));
     let is_new_item = starts_item
         && (is_item
@@ -101,18 +106,26 @@ fn goes_on(open: &[Line], line: &Line, ahead: &[Line], leading: f64) -> bool {
         indent > 0.7 * line.size && ends_sentence(&last.text) && !(is_item && open.len() == 1);
     let is_outdented =
         indent < -0.7 * line.size && open.len() > 1 && !is_centred && ends_sentence(&last.text);
-    !(would_have_fitted || is_new_item || is_indented || is_outdented)
+    // A bold line is a heading, unless it is full and its sentence runs on.
+    let is_heading = is_bolder(last, line)
+        && (room > line.first_word_width || is_centred || ends_sentence(&last.text));
+    !(is_heading || would_have_fitted || is_new_item || is_indented || is_outdented)
 }
 
 /// Joins a paragraph that ends one column in mid-sentence with its rest at the top of the next.
 pub fn join_across_columns(parts: Vec<Part>) -> Vec<Part> {
     let mut joined: Vec<Part> = Vec::with_capacity(parts.len());
     for part in parts {
-        match (joined.last_mut(), part) {
-            (Some(Part::Paragraph(open)), Part::Paragraph(rest)) if runs_over(open, &rest) => {
-                open.extend(rest)
-            }
-            (_, part) => joined.push(part),
+        let Part::Paragraph(rest) = part else {
+            joined.push(part);
+            continue;
+        };
+        // Footnotes may stand between the two.
+        let size = rest.first().map_or(0.0, |line| line.size);
+        let is_note = |part: &&mut Part| matches!(part, Part::Paragraph(lines) if lines.iter().all(|line| line.size < 0.91 * size));
+        match joined.iter_mut().rev().take(MOST_FOOTNOTES).find(|part| !is_note(part)) {
+            Some(Part::Paragraph(open)) if runs_over(open, &rest) => open.extend(rest),
+            _ => joined.push(Part::Paragraph(rest)),
         }
     }
     joined

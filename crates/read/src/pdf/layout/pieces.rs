@@ -4,13 +4,15 @@ use kurbo::Rect;
 
 use super::grid::Grid;
 use super::{Word, upright};
-use crate::pdf::geometry::{bounds, shared_height, shared_width};
+use crate::pdf::geometry::{bounds, share, shared_height, shared_width};
 
 /// A gap of this many ems is more than a space.
 const WIDE_GAP: f64 = 0.85;
 
 /// Columns of figures are set closer than that.
 const WIDE_GAP_BETWEEN_FIGURES: f64 = 0.45;
+
+const WIDEST_JUSTIFIED_GAP: f64 = 7.0;
 
 /// This many dots lead the eye along a line, where fewer are an ellipsis.
 const LEADER_DOTS: usize = 5;
@@ -78,14 +80,20 @@ pub fn row_bounds(row: &[Piece]) -> Rect {
 pub fn gather(words: impl Iterator<Item = Word>, rules: &[Rect]) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = Vec::new();
     let mut walls = (None, Vec::new());
-    for word in without_leaders(words.collect()) {
+    let words = without_leaders(words.collect());
+    let lines = words.chunk_by(|a, b| {
+        a.angle == b.angle && on_one_line(a.rect, b.rect) && a.rect.x0 < b.rect.x0
+    });
+    let widest_spaces = lines.flat_map(|line| std::iter::repeat_n(widest_space(line), line.len()));
+    let widest_spaces: Vec<f64> = widest_spaces.collect();
+    for (word, widest_space) in words.into_iter().zip(widest_spaces) {
         if walls.0 != Some(word.angle) && word.angle % 90 == 0 {
             let turned = rules.iter().map(|rule| upright(word.angle).transform_rect_bbox(*rule));
             walls =
                 (Some(word.angle), turned.filter(|rule| rule.height() > rule.width()).collect());
             walls.1.sort_by(|a: &Rect, b| a.center().x.total_cmp(&b.center().x));
         }
-        match pieces.last_mut().filter(|piece| continues(piece, &word, &walls.1)) {
+        match pieces.last_mut().filter(|piece| continues(piece, &word, widest_space, &walls.1)) {
             Some(piece) => {
                 piece.rect = piece.rect.union(word.rect);
                 piece.size = piece.size.max(word.size);
@@ -100,10 +108,27 @@ pub fn gather(words: impl Iterator<Item = Word>, rules: &[Rect]) -> Vec<Piece> {
     pieces
 }
 
-fn continues(piece: &Piece, word: &Word, walls: &[Rect]) -> bool {
+/// In ems. Justifying a narrow column stretches all the spaces of a line alike, and far.
+fn widest_space(line: &[Word]) -> f64 {
+    let gap = |(a, b): (&Word, &Word)| (b.rect.x0 - a.rect.x1) / a.size;
+    let mut gaps = line.iter().zip(line.iter().skip(1)).map(gap);
+    let first = gaps.next().unwrap_or(0.0);
+    let is_justified = (WIDE_GAP..WIDEST_JUSTIFIED_GAP).contains(&first)
+        && gaps.all(|gap| (gap - first).abs() < 0.06)
+        && (line.len() > 2
+            || line
+                .first()
+                .is_some_and(|word| word.spaced && word.text.starts_with(char::is_lowercase)))
+        && line.iter().any(|word| word.text.len() > 1 && word.text.starts_with(char::is_lowercase))
+        && share(line, |word| is_figure(&word.text)) < 0.5;
+    if is_justified { first + 0.1 } else { WIDE_GAP }
+}
+
+fn continues(piece: &Piece, word: &Word, widest_space: f64, walls: &[Rect]) -> bool {
     let Some(last) = piece.words.last() else { return false };
     let (gap, size) = (-shared_width(piece.rect, word.rect), last.size.max(word.size));
-    if piece.angle != word.angle || !on_one_line(last.rect, word.rect) || gap > WIDE_GAP * size {
+    if piece.angle != word.angle || !on_one_line(last.rect, word.rect) || gap > widest_space * size
+    {
         return false;
     }
     let is_number = |text: &str| text.contains(char::is_numeric) && is_figure(text);
@@ -126,7 +151,7 @@ fn on_one_line(a: Rect, b: Rect) -> bool {
     shared_height(a, b) > 0.45 * low && high < 2.4 * low
 }
 
-fn without_leaders(mut words: Vec<Word>) -> impl Iterator<Item = Word> {
+fn without_leaders(mut words: Vec<Word>) -> Vec<Word> {
     let is_dot = |sign| matches!(sign, '.' | '·' | '…');
     let is_dots = |word: &Word| word.text.chars().all(is_dot);
     for stretch in words.chunk_by_mut(|a, b| a.text.ends_with(is_dot) && is_dots(b)) {
@@ -140,7 +165,8 @@ fn without_leaders(mut words: Vec<Word>) -> impl Iterator<Item = Word> {
             }
         }
     }
-    words.into_iter().filter(|word| !word.text.is_empty())
+    words.retain(|word| !word.text.is_empty());
+    words
 }
 
 /// Sorts pieces into lines, from the top.

@@ -64,6 +64,17 @@ impl Rules {
             .any(|rule| (left - 1.0..right + 1.0).contains(&rule.at) && rule.reaches(y))
     }
 
+    /// The nearest upright rules on either side of a point.
+    pub fn walls(&self, point: Point) -> (Option<f64>, Option<f64>) {
+        let walls = self
+            .upright
+            .iter()
+            .filter(|rule| (rule.from..rule.to).contains(&point.y))
+            .map(|rule| rule.at);
+        let left = walls.clone().filter(|at| *at < point.x).reduce(f64::max);
+        (left, walls.filter(|at| *at > point.x).reduce(f64::min))
+    }
+
     /// The sets of rules that hang together.
     fn frames(&self) -> Vec<Self> {
         let (mut level, mut upright) = (self.level.clone(), self.upright.clone());
@@ -167,7 +178,8 @@ impl Frame {
         let full_rows = spans.chunk_by(|a, b| a.0.0 == b.0.0).filter(|row| row.len() >= 2).count();
         let tallest = if full_rows <= 3 { TALLEST_CELL_OF_FEW } else { TALLEST_CELL };
         let is_amount = |piece: &&&Piece| {
-            piece.is_figure() && piece.texts().any(|text| text.contains(char::is_numeric))
+            (piece.is_figure() || full_rows <= 3 && piece.words.len() <= 3)
+                && piece.texts().any(|text| text.contains(char::is_numeric))
         };
         let amounts = |cell: &Vec<&Piece>| cell.iter().filter(is_amount).count();
         let crowded: usize = cells.values().map(amounts).filter(|count| *count >= 2).sum();
@@ -195,7 +207,7 @@ impl Frame {
         let counted = |starts: &[usize], (start, end): (usize, usize)| {
             starts.partition_point(|at| *at < start)..starts.partition_point(|at| *at < end)
         };
-        let mut grid = Grid { width: lefts.len(), rows: Vec::new(), angle };
+        let mut grid = Grid { width: lefts.len(), rows: Vec::new(), angle, is_ruled: true };
         for ((down, across), pieces) in cells.into_values() {
             let lines: Vec<Line> = rows(pieces).iter().map(|row| Line::of(row)).collect();
             let rect = bounds(lines.iter().map(|line| line.rect));

@@ -1,0 +1,65 @@
+"""Reading PDFs with sight checked, beside PyMuPDF's plain text, on one core and on all."""
+
+import json
+import sys
+from functools import partial
+from pathlib import Path
+
+from harness import Command, Cost, Setup, compare, measure
+
+# The peer times itself, so that starting Python does not count against it.
+PEER = """
+import sys, time, pymupdf
+start, cpu, pages = time.perf_counter(), time.process_time(), 0
+for path in sys.argv[1:]:
+    for page in pymupdf.open(path):
+        page.get_text()
+        pages += 1
+print(time.perf_counter() - start, time.process_time() - cpu, pages)
+"""
+
+REPEAT = """
+import sys, pymupdf
+source, book = pymupdf.open(sys.argv[1]), pymupdf.open()
+while len(book) < int(sys.argv[3]):
+    book.insert_pdf(source, final=False)
+book.select(range(int(sys.argv[3])))
+book.save(sys.argv[2], garbage=1)
+"""
+
+ONE_CORE = ["taskset", "--cpu-list", "0"]
+
+
+def peer(files: list[Path]) -> Cost:
+    cost = measure([sys.executable, "-c", PEER, *files])
+    seconds, cpu_seconds, _ = cost.output.split()[-3:]
+    return Cost(float(seconds), float(cpu_seconds), cost.peak_mib)
+
+
+def ours(setup: Setup, files: list[Path], prefix: Command) -> Cost:
+    return measure([*prefix, setup.binary, "read", "--json", *files], setup.fresh_home())
+
+
+def race(setup: Setup, title: str, files: list[Path]) -> None:
+    pages = measure([sys.executable, "-c", PEER, *files]).output.split()[-1]
+    contenders = {
+        "lazaret read, all cores": partial(ours, setup, files, []),
+        "lazaret read, one core": partial(ours, setup, files, ONE_CORE),
+        "PyMuPDF get_text, without starting Python": partial(peer, files),
+    }
+    compare(f"{title}, {pages} pages", contenders, setup.rounds)
+
+
+def run(setup: Setup) -> None:
+    folder = setup.data / "documents"
+    cases = [json.loads(line) for line in (folder / "expected.jsonl").read_text().splitlines()]
+    names = [case["file"] for case in cases if "must_contain" in case]
+    # Scans would time OCR, which the peer does not do.
+    files = [folder / name for name in names if name.endswith(".pdf") and "scan" not in name]
+    race(setup, f"{len(files)} PDFs", files)
+
+    for pages in (200, 2000):
+        book = setup.scratch / f"book{pages}.pdf"
+        source = folder / "three_columns_federal_register.pdf"
+        measure([sys.executable, "-c", REPEAT, source, book, str(pages)])
+        race(setup, "One PDF in three columns", [book])
