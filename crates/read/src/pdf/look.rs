@@ -163,8 +163,7 @@ impl<'l, 'a> Look<'l, 'a> {
         match words.iter().filter(|word| word.verdict == Verdict::Seen).count() {
             0 => self.scene.pictured_share() > 0.02 || outlines.count() >= OUTLINED_LETTERS,
             1..=FOLIO_WORDS => self.scene.pictured_share() > 0.3,
-            ..=STAMP_WORDS => self.scene.pictured_share() > WHOLE_PAGE,
-            _ => false,
+            count => count <= STAMP_WORDS && self.scene.pictured_share() > WHOLE_PAGE,
         }
     }
 

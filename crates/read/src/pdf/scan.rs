@@ -47,7 +47,7 @@ pub fn recognise(
     let ink = |word: &OcrWord| to_page.transform_rect_bbox(pixels(word));
     let size_of = |words: &[OcrWord]| {
         let tall = median(words.iter().map(|word| ink(word).height()));
-        1.05 * median(words.iter().map(|word| ink(word).height()).filter(|height| *height >= tall))
+        1.15 * median(words.iter().map(|word| ink(word).height()).filter(|height| *height >= tall))
     };
     let usual = size_of(&words);
     let mut found = Vec::new();
@@ -78,6 +78,8 @@ impl Found {
 pub struct Shades {
     pub paper: f64,
     pub ink: f64,
+    /// Ink is darker than its paper, or lighter. Grain is both.
+    is_one_sided: bool,
 }
 
 impl Shades {
@@ -94,24 +96,29 @@ impl Shades {
             }
         }
         let all = f64::from(counts.iter().sum::<u32>().max(1));
-        let paper = counts.windows(PAPER_GRAIN).map(|shade| shade.iter().sum::<u32>()).max();
-        let commonest = (0..=255).zip(counts).max_by_key(|(_, count)| *count).unwrap_or_default().0;
-        let shows =
-            |grey: u8| Rgb::from_bytes([grey; 3]).legible_on(Rgb::from_bytes([commonest; 3]));
-        let inked = (0..=255).zip(counts).filter(|(grey, count)| *count > 0 && shows(*grey));
-        let ink: u32 = inked.map(|(_, count)| count).sum();
-        Self { paper: f64::from(paper.unwrap_or(0)) / all, ink: f64::from(ink) / all }
+        let shades = counts.windows(PAPER_GRAIN).zip(0_u64..).map(|(shade, first)| {
+            let greys = shade.iter().zip(first..).map(|(count, grey)| u64::from(*count) * grey);
+            (shade.iter().sum::<u32>(), greys.sum::<u64>())
+        });
+        let (paper, sum) = shades.max().unwrap_or_default();
+        let ground = (sum / u64::from(paper.max(1))) as u8;
+        let shows = |grey: u8| Rgb::from_bytes([grey; 3]).legible_on(Rgb::from_bytes([ground; 3]));
+        let inked = || (0..=255).zip(counts).filter(|(grey, count)| *count > 0 && shows(*grey));
+        let ink: u32 = inked().map(|(_, count)| count).sum();
+        let darker: u32 = inked().filter(|(grey, _)| *grey < ground).map(|(_, count)| count).sum();
+        let is_one_sided = 4 * darker.min(ink - darker) <= ink;
+        Self { paper: f64::from(paper) / all, ink: f64::from(ink) / all, is_one_sided }
     }
 
     /// Whether there could be writing here: some ink, on an even ground.
     pub fn may_be_writing(&self) -> bool {
-        self.ink > 0.005 && self.paper > 0.35
+        self.ink > 0.005 && self.paper > 0.35 && self.is_one_sided
     }
 }
 
 /// Settles each word of the text layer, and leaves in `found` the words that the page lacks.
 /// Returns false, and changes nothing, if OCR cannot read this writing at all.
-pub fn check_layer(words: &mut [Drawn], found: &mut Vec<Found>) -> bool {
+pub fn check_layer(words: &mut Vec<Drawn>, found: &mut Vec<Found>) -> bool {
     let bands = Bands::new(found.iter().map(|found| found.ink));
     let mut layer: Vec<_> =
         words.iter_mut().filter(|word| word.verdict == Verdict::Layer).collect();
@@ -120,29 +127,33 @@ pub fn check_layer(words: &mut [Drawn], found: &mut Vec<Found>) -> bool {
     let is_foreign =
         |word: &&mut Drawn| word.word.text.chars().any(|c| c.is_alphabetic() && c > 'ɏ');
     if share(&layer, is_foreign) > 0.5
-        && share(&matches, |found| *found == Match::Same) < 0.3
+        && share(&matches, |found| found.is_confirmed()) < 0.3
         && share(&*found, |found| found.confidence >= SURE) < 0.5
     {
         return false;
     }
     for (index, word) in layer.iter_mut().enumerate() {
-        let is_same = |index: usize| matches.get(index).is_none_or(|found| *found == Match::Same);
+        let is_same = |index: usize| matches.get(index).is_none_or(|found| found.is_confirmed());
         // One smudged word among confirmed ones is more likely right than OCR's guess at it.
         let is_vouched_for = matches.get(index) == Some(&Match::Unclear)
             && matches.len() > 1
             && is_same(index.wrapping_sub(1))
             && is_same(index + 1);
+        if matches.get(index) == Some(&Match::Part) {
+            continue;
+        }
         word.verdict = match is_same(index) || is_vouched_for {
             true => Verdict::Seen,
             false => Verdict::Hidden(HiddenReason::NotInScan),
         };
     }
+    words.retain(|word| word.verdict != Verdict::Layer);
     drop_known(words, found);
     true
 }
 
 /// Drops from `found` what is already among the page's seen words.
-pub fn drop_known(words: &[Drawn], found: &mut Vec<Found>) {
+fn drop_known(words: &[Drawn], found: &mut Vec<Found>) {
     let seen = words.iter().filter(|word| word.verdict == Verdict::Seen);
     let seen: Vec<Rect> = seen.map(|word| word.ink.union(word.word.on_page())).collect();
     let bands = Bands::new(seen.iter().copied());
@@ -155,9 +166,17 @@ pub fn drop_known(words: &[Drawn], found: &mut Vec<Found>) {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Match {
     Same,
+    /// A part of a longer word, which is better taken whole from OCR.
+    Part,
     /// There is writing of about that length, which OCR is unsure of.
     Unclear,
     Different,
+}
+
+impl Match {
+    fn is_confirmed(self) -> bool {
+        matches!(self, Self::Same | Self::Part)
+    }
 }
 
 fn compare(word: &Drawn, found: &[Found], bands: &Bands) -> Match {
@@ -166,7 +185,7 @@ fn compare(word: &Drawn, found: &[Found], bands: &Bands) -> Match {
     let near: Vec<&Found> = near.into_iter().filter_map(|index| found.get(index)).collect();
     let near: Vec<&Found> = near.into_iter().filter(|found| !found.is_faint).collect();
     let claimed = letters(&word.word.text);
-    let is_number = claimed.iter().any(|letter| letter.is_numeric());
+
     // The two may part words differently, so a word also counts inside or across OCR's words.
     let run: Vec<char> = near.iter().flat_map(|found| letters(&found.word.text)).collect();
     let is_in_run = || claimed.is_empty() || run.windows(claimed.len()).any(|part| part == claimed);
@@ -175,10 +194,10 @@ fn compare(word: &Drawn, found: &[Found], bands: &Bands) -> Match {
     let under: Vec<_> = under.collect();
     let read: Vec<char> = under.iter().flat_map(|found| letters(&found.word.text)).collect();
     let is_sure = under.iter().all(|found| found.confidence >= SURE);
-    // But a part of a number is another number.
-    let is_cut_short = is_number && is_sure && read.len() > claimed.len();
-    if is_in_run() && !is_cut_short {
-        Match::Same
+    let is_cut_short =
+        matches!(under.as_slice(), [whole] if !whole.is_noise() && read.len() > claimed.len());
+    if is_in_run() {
+        if is_cut_short { Match::Part } else { Match::Same }
     } else if is_sure {
         Match::Different
     } else if 3 * edit_distance(&claimed, &read) <= claimed.len() {

@@ -6,6 +6,9 @@ use pdf_writer::{Dict, Name, Pdf, Rect, Ref, Str};
 /// Adds entries to a dictionary.
 pub type Entries<'e> = &'e dyn Fn(&mut Dict<'_>);
 
+/// A picture's grey at a pixel.
+type Shade = fn(u32, u32) -> u8;
+
 pub const LAYER_ON: Ref = Ref::new(10);
 pub const LAYER_OFF: Ref = Ref::new(11);
 const LAYER_FOR_PRINT: Ref = Ref::new(12);
@@ -203,7 +206,7 @@ fn add_objects(pdf: &mut Pdf, resources: &mut Dict<'_>, fixture: &Fixture<'_>) {
         }
         objects.pair(name(key), id);
     }
-    let shades: [(&str, fn(u32, u32) -> u8); 4] = [
+    let shades: [(&str, Shade); 4] = [
         ("Paper", |_, _| 255),
         ("Night", |x, _| (x / 20) as u8),
         ("Noise", |x, y| {

@@ -71,7 +71,11 @@ fn is_same_size(a: &Line, b: &Line) -> bool {
 fn goes_on(open: &[Line], line: &Line, ahead: &[Line], leading: f64, width: f64) -> bool {
     let Some(last) = open.last() else { return false };
     let is_mid_sentence = line.text.starts_with(char::is_lowercase) && !ends_sentence(&last.text);
-    let slack = if is_mid_sentence { 0.7 } else { 0.22 };
+    let slack = match is_mid_sentence {
+        true if last.text.len() > 40 => 1.6,
+        true => 0.7,
+        false => 0.22,
+    };
     if step(last, line) > leading + slack || shared_width(last.rect, line.rect) < 0.0 {
         return false;
     }
