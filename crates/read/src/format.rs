@@ -93,7 +93,28 @@ const FILE_TYPES: &[FileType] = &[
         read: crate::picture::read,
     },
     // Office files
-
+    FileType {
+        name: "a Word document",
+        extensions: "docx docm dotx",
+        media_types: "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+        shapes: &[Shape::Zip],
+        read: crate::office::docx::read,
+    },
+    FileType {
+        name: "a PowerPoint presentation",
+        extensions: "pptx pptm ppsx potx",
+        media_types: "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+        shapes: &[Shape::Zip],
+        read: crate::office::pptx::read,
+    },
+    FileType {
+        name: "a workbook",
+        extensions: "xlsx xlsm xltx xlsb xls ods",
+        media_types: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet \
+            application/vnd.ms-excel application/vnd.oasis.opendocument.spreadsheet",
+        shapes: &[Shape::Zip, Shape::Compound],
+        read: crate::office::workbook::read,
+    },
     // Tables and data
     FileType {
         name: "CSV",

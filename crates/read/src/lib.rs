@@ -26,6 +26,7 @@ mod mail;
 mod markdown;
 mod member;
 mod ocr;
+mod office;
 mod options;
 mod package;
 mod pdf;

@@ -22,6 +22,8 @@ pub(crate) struct Package<'a> {
 pub(crate) struct Entry {
     /// Its path in the package, with `/` between the parts.
     pub name: String,
+    /// Its unpacked size as the archive states it, which may be false.
+    pub stated_bytes: u64,
     index: usize,
 }
 
@@ -33,7 +35,7 @@ impl<'a> Package<'a> {
             let entry = archive.by_index_data(index).map_err(cause)?;
             if entry.is_file() {
                 let name = entry.name().map_err(cause)?.replace('\\', "/");
-                entries.push(Entry { name, index });
+                entries.push(Entry { name, stated_bytes: entry.size(), index });
             }
         }
         let by_name = entries.iter().zip(0..).map(|(entry, at)| (key(&entry.name), at)).collect();
@@ -47,7 +49,12 @@ impl<'a> Package<'a> {
 
     /// The file of this name, in any letter case.
     pub fn find(&self, name: &str) -> Option<&Entry> {
-        self.entries.get(*self.by_name.get(&key(name))?)
+        self.entries.get(self.position(name)?)
+    }
+
+    /// Where the file of this name stands among [`Package::entries`].
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.by_name.get(&key(name)).copied()
     }
 
     /// All of one file.
