@@ -22,6 +22,7 @@ pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, Read
     let (separator, body) = declared_separator(&text).unwrap_or_else(|| (separator(&text), &text));
     let mut table = Table::new("", Place::Cell { sheet: String::new(), row: 0, column: 0 });
     table.separator = separator.is_ascii().then_some(separator.into());
+    table.reserve(body.len());
     let mut unspent = 0;
     for field in Fields::new(body, separator) {
         table.push_cell(Cell::text(&field.text));

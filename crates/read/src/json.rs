@@ -25,14 +25,48 @@ enum Node<'a> {
 pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let text = decode(bytes);
     let mut document = Document::new(Format::Json);
-    let values: Result<Vec<Node<'_>>, _> =
-        serde_json::Deserializer::from_str(&text).into_iter().collect();
-    let values = values.or_else(|_| sound_lines(&text, &mut document))?;
+    let parse = |text| {
+        serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Node<'_>>, _>>()
+    };
+    let strict;
+    let values = match parse(&text) {
+        Ok(values) => values,
+        Err(_) => {
+            strict = made_strict(&text);
+            parse(&strict).or_else(|_| sound_lines(&strict, &mut document))?
+        }
+    };
     let root = <[Node<'_>; 1]>::try_from(values).map_or_else(Node::List, |[only]| only);
     let mut writer = Writer { document, lines: String::new(), context };
     writer.write("", &root)?;
     writer.end_paragraph();
     Ok(writer.document)
+}
+
+/// Mends what programs and people write and JSON forbids: `NaN`, line comments, last commas.
+fn made_strict(text: &str) -> String {
+    let mut strict = String::with_capacity(text.len());
+    for mut rest in text.lines().map(|line| if line.starts_with("```") { "" } else { line }) {
+        let (mut in_string, mut escaped) = (false, false);
+        while let Some(next) = rest.chars().next().filter(|_| in_string || !rest.starts_with("//"))
+        {
+            let word = ["NaN", "Infinity", "-Infinity"]
+                .into_iter()
+                .find(|word| !in_string && rest.starts_with(word));
+            if !in_string && matches!(next, ']' | '}') && strict.trim_end().ends_with(',') {
+                strict.remove(strict.trim_end().len() - 1);
+            }
+            match word {
+                Some(_) => strict.push_str("null"),
+                None => strict.push(next),
+            }
+            in_string ^= next == '"' && !escaped;
+            escaped = next == '\\' && !escaped;
+            rest = rest.get(word.map_or(next.len_utf8(), str::len)..).unwrap_or_default();
+        }
+        strict.push('\n');
+    }
+    strict
 }
 
 /// The records of a JSON Lines file in which some lines are broken. Those are reported.

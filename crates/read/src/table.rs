@@ -108,6 +108,11 @@ impl Table {
         Self { name: name.into(), place, ..Self::default() }
     }
 
+    /// Makes room for this much more text.
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes);
+    }
+
     /// Adds a cell to the row that [`Table::end_row`] will end.
     #[inline]
     pub fn push_cell(&mut self, cell: Cell<'_>) {

@@ -52,6 +52,13 @@ fn records_become_tables_and_the_rest_lines() {
 }
 
 #[test]
+fn json_as_people_write_it_is_read() {
+    let text =
+        "// prices\n[{\"a\": NaN, \"b\": \"NaN \\\" //,]\",}, // one\n{\"a\": -Infinity},\n]";
+    assert_eq!(grid(&document("t.json", text).tables[0]), "a¦b / ¦NaN \" //,] / ¦");
+}
+
+#[test]
 fn a_broken_json_line_is_reported_and_the_rest_are_read() {
     let document = document("t.jsonl", "{\"a\": 1}\n{\"a\": \n\n{\"a\": 3}\n");
     assert_eq!(grid(&document.tables[0]), "a / 1 / 3");

@@ -24,6 +24,7 @@ mod conventions;
 mod export;
 mod layout;
 mod mask;
+mod matching;
 mod names;
 mod notice;
 mod profile;
@@ -36,7 +37,8 @@ mod union;
 
 pub use catalog::{Audience, Catalog, Entry, Origin, Remark, SourceTables};
 pub use conventions::{Conventions, DateOrder, DecimalMark};
-pub use layout::{Aside, Region, outline};
+pub use layout::{Aside, Region, outline, outline_of_first};
+pub use matching::{Mention, spaced_words};
 pub use notice::{Basis, Concern, Finding, TableNotice};
 pub use profile::Profile;
 pub use sql::{Query, QueryLimits, Rows, SqlError, quoted};

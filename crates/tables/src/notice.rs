@@ -220,7 +220,7 @@ impl Basis {
             Self::OwnValues => ", as the column's other values show".into(),
             Self::Setting => ", as the setting says".into(),
             Self::OtherColumns => format!(", like the table's other columns; {flag} changes that"),
-            Self::Custom => format!(", as is usual for this spelling; {flag} changes that"),
+            Self::Custom => format!(", as is usual for such a column; {flag} changes that"),
         }
     }
 }

@@ -75,17 +75,29 @@ pub enum Aside {
 
 /// The tables in a grid, in reading order. Withheld cells count as blank.
 pub fn outline(table: &Table) -> Vec<Region> {
-    Grid { table, released: false }.regions()
+    outline_of_first(table, u32::MAX)
 }
 
-impl Grid<'_> {
+/// The same for a grid's first rows, at the cost of only those.
+pub fn outline_of_first(table: &Table, rows: u32) -> Vec<Region> {
+    Grid { table, released: false }.area(rows).regions(0)
+}
+
+impl<'a> Grid<'a> {
+    fn area(self, most_rows: u32) -> Area<'a> {
+        let rows = self.table.rows().take(most_rows as usize);
+        let (height, width) =
+            rows.fold((0, 0), |(height, width), row| (height + 1, row.width().max(width)));
+        Area::new(self, 0..height, 0..width as u32)
+    }
+
     pub(crate) fn regions(self) -> Vec<Region> {
-        Area::new(self, 0..self.table.height() as u32, 0..self.table.width() as u32).regions(0)
+        self.area(u32::MAX).regions(0)
     }
 
     /// Whether the first row is a header, by the file's word or by what stands below it.
     pub(crate) fn opens_with_header(self) -> bool {
-        let area = Area::new(self, 0..self.table.height() as u32, 0..self.table.width() as u32);
+        let area = self.area(u32::MAX);
         area.heads_values(0) || (self.table.header_rows > 0 && !area.is_data(0))
     }
 }

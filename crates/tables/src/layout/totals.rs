@@ -172,12 +172,7 @@ impl<'a> Checker<'a> {
             }
         }
         let width = region.column_indexes.len() as u32;
-        (!numbers.is_empty() && region.rows.len() > 1).then_some(Self {
-            area,
-            numbers,
-            descriptive,
-            width,
-        })
+        (region.rows.len() > 1).then_some(Self { area, numbers, descriptive, width })
     }
 
     fn labels(&self, rows: &[u32]) -> Vec<Label> {
@@ -268,7 +263,8 @@ impl<'a> Checker<'a> {
             .area
             .filled(row)
             .filter(|&(_, cell)| matches!(Shape::of(cell), Shape::Word | Shape::Date));
-        let bare = worded.count() == 1;
+        let numbered = self.area.filled(row).any(|(_, cell)| Shape::of(cell).is_value());
+        let bare = worded.count() == 1 && (numbered || !self.numbers.is_empty());
         match label {
             _ if adds_up => Some(Aside::Total),
             Label::Plain if bare && (at_foot || self.is_sparse(row)) => Some(Aside::UnevenTotal),

@@ -19,6 +19,7 @@ const MOST_CATEGORIES: usize = 2000;
 /// What a column's cells may mean, before the rest of the table has had its say.
 pub(super) struct Reading<'a> {
     pub cells: Distinct<'a>,
+    heading: &'a str,
     meaning: Meaning,
 }
 
@@ -50,8 +51,8 @@ pub(super) struct Typed {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(cells: Distinct<'a>, heading: &str) -> Self {
-        Self { meaning: meaning(&cells, heading), cells }
+    pub fn new(cells: Distinct<'a>, heading: &'a str) -> Self {
+        Self { meaning: meaning(&cells, heading), cells, heading }
     }
 
     pub fn marks(&self) -> Evidence<DecimalMark> {
@@ -173,7 +174,8 @@ impl<'a> Reading<'a> {
     ) -> Typed {
         let mut settled = None;
         if let Some(example) = self.example(numbers, Number::is_ambiguous) {
-            let custom = settle::customary_mark(&self.cells, numbers, around.separator);
+            let custom =
+                settle::customary_mark(&self.cells, numbers, self.heading, around.separator);
             let setting = around.conventions.decimal_mark;
             settled = Grounds { own, setting, table: around.marks, custom }.settle();
             if settled.is_none() {

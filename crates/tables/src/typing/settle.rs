@@ -65,12 +65,40 @@ pub(super) fn mark_of(cells: &Distinct<'_>, numbers: &[Option<Number>]) -> Evide
     }))
 }
 
-/// Programs write three decimals after a point. Nothing else is taken for granted.
+/// Headings of what is counted, and so has no fraction.
+const COUNTS: &[&str] = &[
+    "attendance",
+    "population",
+    "enrollment",
+    "enrolment",
+    "votes",
+    "number of",
+    "headcount",
+    "employees",
+    "students",
+    "visitors",
+    "inhabitants",
+    "einwohner",
+    "anzahl",
+];
+
+/// Words that give a count a fraction after all.
+const SCALES: &[&str] =
+    &["thousand", "million", "mio", "tsd", "000", "%", "per", "av", "mean", "rat", "dens", "grow"];
+
+/// People are counted whole, and programs write three decimals after a point. Nothing else is
+/// taken for granted.
 pub(super) fn customary_mark(
     cells: &Distinct<'_>,
     numbers: &[Option<Number>],
+    heading: &str,
     separator: Option<char>,
 ) -> Option<DecimalMark> {
+    let heading = heading.to_lowercase();
+    let says = |words: &[&str]| words.iter().any(|word| heading.contains(word));
+    if says(COUNTS) && !says(SCALES) && ambiguous(cells, numbers).all(|text| text.contains(',')) {
+        return Some(DecimalMark::Point);
+    }
     let only_points = ambiguous(cells, numbers).all(|text| !text.contains(','));
     (only_points && separator == Some(',') && !has_bare_number(cells, numbers))
         .then_some(DecimalMark::Point)

@@ -91,6 +91,10 @@ fn the_rest_of_the_table_settles_a_column_and_says_so() {
     let catalog = file("a;b\n1,5;1.234\n2,25;2.345");
     assert_eq!(answer(&catalog, "SELECT sum(b) FROM t"), "3579");
     assert!(notices(&catalog, "SELECT b FROM t").contains("like the table's other columns"));
+
+    let crowds = file("game;Attendance\nfirst;34,471\nsecond;12,003");
+    assert_eq!(answer(&crowds, "SELECT sum(attendance) FROM t"), "46474");
+    assert!(notices(&crowds, "SELECT attendance FROM t").contains("--decimal-mark changes that"));
 }
 
 #[test]
