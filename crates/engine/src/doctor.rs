@@ -2,12 +2,12 @@
 
 use lazaret_encode::{Hub, Suite};
 use lazaret_sandbox::{PythonError, Support};
-use lazaret_store::{Store, StoreError};
+use lazaret_store::{Origin, Store, StoreError};
 use serde::Serialize;
 
 use crate::engine::blocking;
 use crate::worker::{NoPython, OcrError, Workers};
-use crate::{EngineError, Settings};
+use crate::{EngineError, Incoming, Settings};
 
 const PYTHON_PACKAGES: [&str; 3] = ["pandas", "numpy", "matplotlib"];
 
@@ -75,7 +75,9 @@ async fn data_folder(settings: &Settings) -> Finding {
 }
 
 fn sandbox(workers: &Workers) -> Finding {
-    if let Err(error) = workers.read("trial.txt", b"A trial.", None) {
+    let (key, bytes) = ("trial.txt".into(), b"A trial.".into());
+    let trial = Incoming { key, bytes, origin: Origin::File, password: None, content_type: None };
+    if let Err(error) = workers.read(&trial) {
         let fix = "check the parser settings, that /proc is mounted, and the limit on processes";
         return Finding::new(Health::Broken, format!("no file can be read: {error}"), fix);
     }

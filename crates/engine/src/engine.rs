@@ -15,6 +15,7 @@ pub struct Engine {
     pub(crate) settings: Arc<Settings>,
     pub(crate) store: Store,
     pub(crate) workers: Arc<Workers>,
+    pub(crate) fetcher: Arc<lazaret_fetch::Fetcher>,
     pub(crate) encoders: Arc<Encoders>,
 }
 
@@ -23,8 +24,9 @@ impl Engine {
     pub async fn open(settings: Settings) -> Result<Self, EngineError> {
         let workers = Arc::new(Workers::new(&settings));
         let encoders = Arc::new(Encoders::new(&settings));
+        let fetcher = Arc::new(settings.web.fetcher());
         let store = Store::open(&settings.home).await?;
-        Ok(Self { settings: Arc::new(settings), store, workers, encoders })
+        Ok(Self { settings: Arc::new(settings), store, workers, fetcher, encoders })
     }
 
     pub fn settings(&self) -> &Settings {

@@ -12,6 +12,12 @@ pub enum EngineError {
     Query(lazaret_sandbox::Stop),
     #[error("the question is empty")]
     EmptyQuestion,
+    #[error("the web is turned off here; web.enabled turns it on")]
+    WebOff,
+    #[error("a question that admits a held source cannot use the web; release it instead")]
+    WebWithAdmitted,
+    #[error("no such approval is waiting: it has expired, was used, or is for other words")]
+    NoApproval,
     #[error("something went wrong inside Lazaret")]
     Internal,
 }

@@ -156,8 +156,7 @@ impl Inspector {
         let jobs = unreachable.chain(files).map(move |(label, file): (_, Result<LocalFile, _>)| {
             let (inspector, password) = (self.clone(), password.clone());
             blocking(move || {
-                let incoming =
-                    file.and_then(|file| file.load(&inspector.settings.limits, password));
+                let incoming = file.and_then(|file| file.load(&inspector.settings, password));
                 report(inspector.parse(label, incoming))
             })
         });
@@ -166,9 +165,7 @@ impl Inspector {
 
     fn parse(&self, label: String, incoming: Result<Incoming, Refusal>) -> Inspected {
         let name = own_name(&label, "");
-        let parts = incoming.and_then(|Incoming { bytes, password, .. }| {
-            Ok(flatten(self.workers.read(&name, &bytes, password.as_ref())?))
-        });
+        let parts = incoming.and_then(|incoming| Ok(flatten(self.workers.read(&incoming)?)));
         Inspected { label, name, parts }
     }
 }

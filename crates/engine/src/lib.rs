@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod answer;
+pub mod approval;
 mod catalogue;
 pub mod doctor;
 mod engine;
@@ -19,6 +20,7 @@ pub mod screening;
 mod settings;
 mod shown;
 pub mod tables;
+pub mod web;
 pub mod worker;
 
 pub use catalogue::SourceSummary;

@@ -42,6 +42,8 @@ pub enum NoticeKind {
     Indexing,
     /// The later rows of a long table are not searched.
     LongTable,
+    /// A search failed, or was not sent.
+    Web,
 }
 
 impl Notice {

@@ -34,6 +34,12 @@ impl Scope {
         }
     }
 
+    /// Takes in another scope's sources, and its notices.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.add(other.sources);
+        self.notices.extend(other.notices);
+    }
+
     pub(crate) fn note(&mut self, notice: Notice) {
         self.notices.push(notice);
     }

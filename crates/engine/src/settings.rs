@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::find::EncoderChoice;
 use crate::tables::TableSettings;
+use crate::web::{ServiceKey, ServiceUrl, WebSettings};
 use crate::worker::{OcrSettings, ParserSettings, PythonSettings};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -23,6 +24,9 @@ pub struct Settings {
     pub parser: ParserSettings,
     pub ocr: OcrSettings,
     pub python: PythonSettings,
+    pub searxng_url: Option<ServiceUrl>,
+    pub tavily_key: Option<ServiceKey>,
+    pub web: WebSettings,
     pub tables: TableSettings,
 }
 
@@ -37,6 +41,9 @@ impl Default for Settings {
             parser: ParserSettings::default(),
             ocr: OcrSettings::default(),
             python: PythonSettings::default(),
+            searxng_url: None,
+            tavily_key: None,
+            web: WebSettings::default(),
             tables: TableSettings::default(),
         }
     }

@@ -14,6 +14,7 @@ use crate::blobs::Blobs;
 const MIGRATIONS: &[(&str, &str)] = &[
     ("sources", include_str!("../migrations/1_sources.sql")),
     ("index", include_str!("../migrations/2_index.sql")),
+    ("approvals", include_str!("../migrations/3_approvals.sql")),
 ];
 
 /// `secure_delete` overwrites what is forgotten, and `temp_store` keeps text out of other folders.

@@ -24,7 +24,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(CollectionId, IndexId, PassageId, SourceId, TenantId, UserId);
+ids!(ApprovalId, CollectionId, IndexId, PassageId, SourceId, TenantId, UserId);
 
 impl CollectionId {
     /// Holds the files that the command line has been asked about.

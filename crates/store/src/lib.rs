@@ -4,12 +4,14 @@
 
 #![forbid(unsafe_code)]
 
+mod approvals;
 mod blobs;
 mod database;
 mod error;
 mod ids;
 mod index;
 mod manifest;
+mod pages;
 mod passage;
 mod releases;
 mod review;
@@ -18,11 +20,13 @@ mod sources;
 mod sql;
 mod vectors;
 
+pub use approvals::{Approval, Decision};
 pub use blobs::Blob;
 pub use database::Store;
 pub use error::StoreError;
 pub use ids::{
-    CollectionId, IndexId, PassageId, Principal, SourceId, TenantId, UserId, new_revision_id,
+    ApprovalId, CollectionId, IndexId, PassageId, Principal, SourceId, TenantId, UserId,
+    new_revision_id,
 };
 pub use index::{Contents, Index, Occurrences};
 pub use manifest::{Manifest, Origin};

@@ -14,11 +14,15 @@ pub enum Origin {
     Upload,
     Paste,
     Web,
+    /// A private page, on a host that the operator allowed.
+    Intranet,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub origin: Origin,
+    /// What the server sent a page as, which tells its type as a name does a file's.
+    pub content_type: Option<String>,
     pub added_at: Timestamp,
     /// BLAKE3 of the file. A member has its file's.
     pub content_hash: String,

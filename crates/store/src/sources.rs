@@ -145,6 +145,7 @@ impl Store {
         let revisions =
             Vec::from_iter(revision_ids(statement(sql).fetch_all(&mut *transaction).await?)?);
         index::remove(&mut transaction, &revisions).await?;
+        crate::approvals::erase_from(&mut transaction, &revisions).await?;
         statement(format!("DELETE FROM sources WHERE id IN {doomed}"))
             .execute(&mut *transaction)
             .await?;

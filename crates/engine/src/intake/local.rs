@@ -6,12 +6,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
-use lazaret_read::{Limit, Limits};
+use lazaret_read::Limit;
 use lazaret_store::{Origin, Source};
 use secrecy::SecretString;
 
 use super::{Incoming, Refusal, refused};
-use crate::{Notice, NoticeKind, Shown, counted};
+use crate::{Notice, NoticeKind, Settings, Shown, counted, web};
 
 /// Enough of a file to say what it is.
 const SNIFFED_BYTES: u64 = 64 * 1024;
@@ -33,7 +33,8 @@ pub(crate) struct LocalFile {
     pub label: String,
     /// The same however the file is named.
     pub key: String,
-    path: PathBuf,
+    /// A web page has none, and its key is its URL.
+    path: Option<PathBuf>,
 }
 
 impl LocalFiles {
@@ -57,6 +58,9 @@ impl LocalFiles {
 
     /// What a file or folder is known by in the store, even if it is gone from the disk.
     fn key_of(path: &Path) -> String {
+        if let Some(url) = web::key_of(path) {
+            return url;
+        }
         let full = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         // A link to a file keeps its own name, since the name tells the type.
         let existing = full.ancestors().filter(|folder| folder.is_dir()).find_map(|folder| {
@@ -66,6 +70,10 @@ impl LocalFiles {
     }
 
     fn add(&mut self, path: &Path) -> Result<(), Refusal> {
+        if let Some(key) = web::key_of(path) {
+            self.files.push(LocalFile { label: web::label_of(&key), key, path: None });
+            return Ok(());
+        }
         let kind = path.metadata()?.file_type();
         if kind.is_dir() {
             return self.add_folder(path);
@@ -76,7 +84,7 @@ impl LocalFiles {
         self.files.push(LocalFile {
             label: label(path),
             key: Self::key_of(path),
-            path: path.into(),
+            path: Some(path.into()),
         });
         Ok(())
     }
@@ -101,7 +109,11 @@ impl LocalFiles {
                 },
                 Some(kind) if kind.is_file() => {
                     let real = real_folder.join(path.strip_prefix(folder).unwrap_or(path));
-                    self.files.push(LocalFile { label: label(path), key: key(&real), path: real });
+                    self.files.push(LocalFile {
+                        label: label(path),
+                        key: key(&real),
+                        path: Some(real),
+                    });
                 }
                 // A link leads either out of the folder or to something that the walk judges itself.
                 _ => continue,
@@ -134,20 +146,23 @@ impl LocalFiles {
 impl LocalFile {
     pub fn load(
         self,
-        limits: &Limits,
+        settings: &Settings,
         password: Option<SecretString>,
     ) -> Result<Incoming, Refusal> {
-        let file = File::open(&self.path)?;
+        let Some(path) = &self.path else {
+            return Ok(Incoming { password, ..web::load(settings, &self.key)? });
+        };
+        let file = File::open(path)?;
         let wanted = if lazaret_read::is_supported_name(&self.label) {
             let size = file.metadata()?.len();
-            limits.check(Limit::FileMb, size)?;
+            settings.limits.check(Limit::FileMb, size)?;
             size
         } else {
             SNIFFED_BYTES
         };
         let mut bytes = Vec::with_capacity(wanted as usize);
         file.take(wanted).read_to_end(&mut bytes)?;
-        Ok(Incoming { key: self.key, bytes, origin: Origin::File, password })
+        Ok(Incoming { key: self.key, bytes, origin: Origin::File, password, content_type: None })
     }
 }
 

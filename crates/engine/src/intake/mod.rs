@@ -33,6 +33,8 @@ pub struct Incoming {
     pub origin: Origin,
     /// Opens an encrypted PDF. It is not kept.
     pub password: Option<SecretString>,
+    /// A web server's word on the type, which counts in place of the name.
+    pub content_type: Option<String>,
 }
 
 /// Why a file did not become a source.
@@ -46,6 +48,10 @@ pub enum Refusal {
     Unopened(std::io::ErrorKind),
     #[error(transparent)]
     Unread(#[from] WorkerError),
+    #[error("it was not fetched: {0}")]
+    Unfetched(#[from] lazaret_fetch::FetchError),
+    #[error("the web is turned off here; web.enabled turns it on")]
+    WebOff,
 }
 
 impl From<ReadError> for Refusal {
@@ -87,9 +93,9 @@ impl Engine {
 
         let jobs = local.files.clone().into_iter().map(|file| {
             let stored = stored.remove(&file.key).unwrap_or_default();
-            let (limits, password) = (self.settings.limits, local.password.clone());
+            let (settings, password) = (self.settings.clone(), local.password.clone());
             let label = file.label.clone();
-            let prepared = self.prepare(principal, stored, move || file.load(&limits, password));
+            let prepared = self.prepare(principal, stored, move || file.load(&settings, password));
             async move { (label, prepared.await) }
         });
         let jobs: Vec<_> = jobs.collect();
@@ -163,6 +169,7 @@ impl Engine {
                 bytes: bytes.ok_or(StoreError::Damaged)?,
                 origin: file.manifest.origin,
                 password: None,
+                content_type: file.manifest.content_type.clone(),
             };
             // A file that no longer opens, for want of its password, keeps its earlier reading.
             let _refused = self.add(principal, file.collection, incoming).await?;

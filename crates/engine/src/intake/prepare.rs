@@ -20,8 +20,8 @@ pub(super) fn new_file(
     content_hash: String,
     releases: &HashMap<String, Release>,
 ) -> Result<NewFile, Refusal> {
-    let Incoming { key, bytes, origin, password } = incoming;
-    let document = engine.workers.read(&own_name(&key, ""), &bytes, password.as_ref())?;
+    let document = engine.workers.read(&incoming)?;
+    let Incoming { key, bytes, origin, content_type, .. } = incoming;
     let revision = |(member, document): Part| {
         let refusal = document.as_ref().err().cloned();
         let document = document.unwrap_or_default();
@@ -34,6 +34,7 @@ pub(super) fn new_file(
         let stored = postcard::to_stdvec(&document).unwrap_or_default();
         let manifest = Manifest {
             origin,
+            content_type: content_type.clone(),
             added_at: Timestamp::now(),
             content_hash: content_hash.clone(),
             bytes: bytes.len() as u64,

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use lazaret_read::{Document, Limits, Ocr, Options, ReadError};
+use lazaret_read::{BlockKind, Document, Limits, Ocr, Options, ReadError};
 use lazaret_sandbox::Stop;
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 
 use super::{AnyJob, Job, MB, Parent, ParserSettings, WorkerError, Workers};
+use crate::Incoming;
+use crate::review::own_name;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ParseJob {
@@ -32,7 +34,9 @@ impl Job for ParseJob {
         let options = Options { limits: self.limits, password: self.password.as_deref(), ocr };
         match &self.claim {
             Claim::Name(name) => lazaret_read::read(name, &bytes, &options),
-            Claim::ContentType(header) => lazaret_read::read_fetched(header, &bytes, &options),
+            Claim::ContentType(header) => {
+                lazaret_read::read_fetched(header, &bytes, &options).map(without_menus)
+            }
         }
     }
 
@@ -47,28 +51,12 @@ impl Job for ParseJob {
 }
 
 impl Workers {
-    /// Parses one file.
-    pub fn read(
-        &self,
-        name: &str,
-        bytes: &[u8],
-        password: Option<&SecretString>,
-    ) -> Result<Document, WorkerError> {
-        self.parse(Claim::Name(name.into()), bytes, password)
-    }
-
-    /// Parses what a web server sent under this `Content-Type`.
-    pub fn read_fetched(&self, content_type: &str, bytes: &[u8]) -> Result<Document, WorkerError> {
-        self.parse(Claim::ContentType(content_type.into()), bytes, None)
-    }
-
-    fn parse(
-        &self,
-        claim: Claim,
-        bytes: &[u8],
-        password: Option<&SecretString>,
-    ) -> Result<Document, WorkerError> {
-        let password = password.map(|password| password.expose_secret().into());
+    /// Parses one file or page.
+    pub fn read(&self, incoming: &Incoming) -> Result<Document, WorkerError> {
+        let Incoming { key, bytes, password, content_type, .. } = incoming;
+        let claim =
+            content_type.clone().map_or_else(|| Claim::Name(own_name(key, "")), Claim::ContentType);
+        let password = password.as_ref().map(|password| password.expose_secret().into());
         let job = ParseJob { claim, password, limits: self.limits, has_ocr: self.has_ocr() };
         let ParserSettings { seconds, memory_mb } = self.parser;
         let memory_bytes = memory_mb.saturating_mul(MB);
@@ -94,4 +82,12 @@ impl Workers {
 fn nests_within(document: &Document, depth: u64) -> bool {
     let mut members = document.members.iter().filter_map(|member| member.document.as_ref().ok());
     members.all(|member| depth > 0 && nests_within(member, depth - 1))
+}
+
+/// A fetched page's menus are still seen and screened, but are no part of any passage.
+fn without_menus(mut page: Document) -> Document {
+    for block in page.blocks.iter_mut().filter(|block| block.kind == BlockKind::Navigation) {
+        block.kind = BlockKind::Furniture;
+    }
+    page
 }

@@ -5,8 +5,10 @@
 mod confinement;
 mod doctor;
 mod intake;
+mod limits;
 mod quarantine;
 mod reading;
 mod settings;
 mod sql;
 mod support;
+mod web;
