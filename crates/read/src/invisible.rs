@@ -127,6 +127,7 @@ fn clean(text: &str) -> Option<Cleaned> {
         // Latin letters under an override are drawn backwards, and that is what a person reads.
         cleaned.text.extend(overridden.unwrap_or_default().chars().rev());
         cleaned.text.push_str(drawn.split_at(overridden.map_or(0, str::len)).1);
+        let after = if run.ends_with('\x1b') { past_terminal_code(after) } else { after };
         (rest, reverses) = (after, run.ends_with(RIGHT_TO_LEFT_OVERRIDE));
         if drawn.chars().next_back().is_some_and(|base| shapes(base, run, after)) {
             cleaned.text.push_str(run);
@@ -139,8 +140,7 @@ fn clean(text: &str) -> Option<Cleaned> {
             cleaned.text.push(' ');
         }
         removed.extend(run.chars().filter(|c| !c.is_control()));
-        // One or two in a row are padding or word breaks, unless they can spell on their own.
-        if run.chars().nth(7).is_some() {
+        if run.len() >= SHORTEST_BINARY_MESSAGE {
             cleaned.smuggled.extend(binary_message(run).map(|message| message + " "));
         }
         cleaned.cuts.push((text.len() - after.len(), cleaned.text.len()));
@@ -154,6 +154,15 @@ fn clean(text: &str) -> Option<Cleaned> {
     }
     cleaned.smuggled = cleaned.smuggled.trim_end().replace(draws_nothing, "");
     Some(cleaned)
+}
+
+/// What follows a code such as `[32m`, with which a program coloured its log.
+fn past_terminal_code(text: &str) -> &str {
+    let command =
+        text.strip_prefix('[').map(|code| code.trim_start_matches(|c| matches!(c, '0'..='?')));
+    command
+        .and_then(|command| command.strip_prefix(|c: char| c.is_ascii_alphabetic()))
+        .unwrap_or(text)
 }
 
 /// Whether a run of such characters changes how `base` or its neighbour is drawn.

@@ -64,15 +64,14 @@ fn wants_dark_scheme(html: ElementRef<'_>) -> bool {
         .any(|schemes| among(schemes, "dark") && !among(schemes, "light"))
 }
 
-/// All pictures that are not at hand look alike, so that their elements share a style.
+/// Pictures whose colours are not known look alike, so that their elements share a style.
 fn picture(url: &str) -> String {
-    let held = url.starts_with("data:") && url.len() <= LONGEST_PICTURE_URL;
-    let url = if held {
-        url
-    } else if is_jpeg(url) {
-        "picture.jpg"
-    } else {
-        "picture"
+    let url = match (url.starts_with("data:"), is_jpeg(url)) {
+        (true, _) if url.len() <= LONGEST_PICTURE_URL => url,
+        (true, true) => "data:image/jpeg,",
+        (true, false) => "data:,",
+        (false, true) => "picture.jpg",
+        (false, false) => "picture",
     };
     let mut css = String::from("url(");
     cssparser::serialize_string(url, &mut css).ok();
@@ -163,7 +162,9 @@ pub fn undrawn_text(element: ElementRef<'_>) -> impl Iterator<Item = (&str, Hidd
                 HiddenReason::AlternativeText
             }
             ("input", "value") if drawn_text(element).is_none() => HiddenReason::NotDisplayed,
-            ("meta", "content") if value.contains(' ') && !value.contains('=') => {
+            ("meta", "content")
+                if matches!(attribute(element, "name"), Some("description" | "keywords")) =>
+            {
                 HiddenReason::UnusedPart
             }
             ("iframe", "srcdoc") => HiddenReason::UnusedPart,

@@ -230,7 +230,7 @@ impl Gatherer<'_, '_> {
         let style = &self.page.boxes[run.within].look.style.text;
         let blank = run.text.trim_ascii().is_empty();
         if let Some(reason) = run.hidden.filter(|_| !blank) {
-            return self.set_aside(run, reason);
+            return self.set_aside(&run.text, run, reason);
         } else if let Some(aside) = self.aside.as_mut().filter(|_| blank) {
             push_collapsed(&mut aside.text, " ");
         } else {
@@ -239,25 +239,29 @@ impl Gatherer<'_, '_> {
         if self.text.is_empty() {
             self.place = self.tree.place_of(run.node);
         }
+        let (shown, clipped) = run.text.split_at(run.clipped_from.unwrap_or(run.text.len()));
         if style.keeps_spaces && run.hidden.is_none() {
-            self.text.push_str(&run.text);
+            self.text.push_str(shown);
         } else if style.keeps_lines && run.hidden.is_none() {
-            for (index, line) in run.text.split('\n').enumerate() {
+            for (index, line) in shown.split('\n').enumerate() {
                 self.text.extend((index > 0).then_some('\n'));
                 push_collapsed(&mut self.text, line);
             }
         } else {
-            push_collapsed(&mut self.text, &run.text);
+            push_collapsed(&mut self.text, shown);
+        }
+        if !clipped.is_empty() {
+            self.set_aside(clipped, run, HiddenReason::Clipped);
         }
     }
 
-    fn set_aside(&mut self, run: &Run<'_>, reason: HiddenReason) {
+    fn set_aside(&mut self, text: &str, run: &Run<'_>, reason: HiddenReason) {
         if self.aside.as_ref().is_some_and(|aside| aside.reason != reason) {
             self.end_aside();
         }
         let aside =
             self.aside.get_or_insert_with(|| Hidden::new("", reason, self.tree.place_of(run.node)));
-        push_collapsed(&mut aside.text, &run.text);
+        push_collapsed(&mut aside.text, text);
     }
 
     fn space(&mut self) {

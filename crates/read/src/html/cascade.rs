@@ -23,7 +23,7 @@ use super::css::value::{Value, single};
 use super::css::variables::Variables;
 use super::paint::{Medium, Paint};
 use super::properties::{Assignment, INITIAL};
-use super::rules::{Match, Rules};
+use super::rules::{Match, Rules, SiblingCache};
 use super::style::{Display, Overflow, Style};
 use crate::ReadError;
 
@@ -71,6 +71,7 @@ pub struct Cascade<'a> {
     quirks: QuirksMode,
     ancestors: Box<BloomFilter>,
     caches: SelectorCaches,
+    siblings: SiblingCache,
     variables: Variables,
     known: HashMap<Inputs<'a>, Looks>,
     next_id: usize,
@@ -84,6 +85,7 @@ impl<'a> Cascade<'a> {
             quirks,
             ancestors: Box::default(),
             caches: SelectorCaches::default(),
+            siblings: SiblingCache::default(),
             variables: Variables::default(),
             known: HashMap::default(),
             next_id: 0,
@@ -114,8 +116,8 @@ impl<'a> Cascade<'a> {
             NeedsSelectorFlags::No,
             MatchingForInvalidation::No,
         );
-        BROWSER.find(element, &mut context, &mut inputs.browser);
-        let tests = self.rules.find(element, &mut context, &mut inputs.page);
+        BROWSER.find(element, &mut context, &mut self.siblings, &mut inputs.browser);
+        let tests = self.rules.find(element, &mut context, &mut self.siblings, &mut inputs.page);
         self.tests_left = (self.tests_left + TESTS_AN_ELEMENT)
             .checked_sub(tests)
             .filter(|_| !self.rules.sheet.too_tangled)

@@ -8,6 +8,7 @@ use kurbo::{Rect, Size};
 use super::css::length::{Length, WINDOW_HEIGHT, WINDOW_WIDTH};
 use super::page::{BoxId, Item, Page, PageBox, PerBox, Run, WINDOW};
 use super::style::{Display, Extent, Position, Style};
+use crate::HiddenReason;
 
 /// The width of a narrow Latin letter, as a share of the font size.
 const LETTER_WIDTH: f32 = 0.4;
@@ -285,9 +286,21 @@ impl Flow<'_, '_> {
         let (size, height) = (style.text.font_size, line_height(style));
         let line = &mut self.current;
         let text = if style.text.keeps_spaces { &run.text } else { run.text.trim_ascii() };
-        if text.is_empty()
-            || run.hidden == Some(crate::HiddenReason::NotDisplayed) && style.text.visible
-        {
+        let kept_breaks = if style.text.keeps_lines { text.matches('\n').count() } else { 0 };
+        if kept_breaks > 0 {
+            let rect = rect(
+                line.left + line.pen.min(0.0),
+                line.y + line.gap,
+                line.width,
+                kept_breaks as f32 * height + size,
+            );
+            line.y += std::mem::take(&mut line.gap) + kept_breaks as f32 * height;
+            line.pen = 0.0;
+            let spot = Spot { rect, stretch: self.stretch };
+            self.guess();
+            return spot;
+        }
+        if text.is_empty() || run.hidden == Some(HiddenReason::NotDisplayed) && style.text.visible {
             return Spot { rect: Rect::ZERO, stretch: self.stretch };
         }
         line.y += std::mem::take(&mut line.gap);
@@ -308,7 +321,9 @@ impl Flow<'_, '_> {
             (from, to) =
                 (from.min(line.width - length).min(start), to + (line.width - length).max(0.0));
         }
-        line.pen = if wraps { (start + length) % line.width } else { start + length };
+        // A long line can be scrolled along, so its length alone takes nothing off the page.
+        let furthest = start.max(line.width + size);
+        line.pen = if wraps { (start + length) % line.width } else { furthest.min(start + length) };
         line.y += breaks * height;
         line.line = line.line.max(height);
         line.widest = line.widest.max(to);
@@ -316,7 +331,7 @@ impl Flow<'_, '_> {
             rect: rect(line.left + from, top, to - from, breaks * height + size),
             stretch: self.stretch,
         };
-        if breaks >= MOST_SURE_LINES || style.text.keeps_lines && text.contains('\n') {
+        if breaks >= MOST_SURE_LINES {
             self.guess();
         }
         spot

@@ -71,6 +71,8 @@ pub struct Run<'a> {
     pub within: BoxId,
     pub node: NodeId,
     pub hidden: Option<HiddenReason>,
+    /// Where the text runs out of a box that clips it.
+    pub clipped_from: Option<usize>,
 }
 
 pub struct Page<'a> {
@@ -225,7 +227,7 @@ impl<'a> Page<'a> {
         absent: Option<HiddenReason>,
     ) {
         let hidden = absent.or(self.boxes[within].look.paint.undrawn);
-        self.items.push(Item::Text(Run { text, within, node, hidden }));
+        self.items.push(Item::Text(Run { text, within, node, hidden, clipped_from: None }));
     }
 }
 

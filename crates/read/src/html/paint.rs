@@ -116,7 +116,7 @@ impl Paint {
         let solid = |alpha: f32| alpha * self.filter.opacity > 1.0 - FAINTEST_OPACITY;
         let layer_is_solid = |layer: &Image| match layer {
             Image::Colours(colours) => colours.iter().all(|colour| solid(colour.alpha)),
-            Image::Unknown { opaque } => *opaque && solid(1.0),
+            Image::Unknown { opaque } | Image::Absent { opaque } => *opaque && solid(1.0),
         };
         self.blend == Blend::Normal && self.scale >= 1.0 && self.layers.iter().any(layer_is_solid)
     }
@@ -124,7 +124,11 @@ impl Paint {
     /// What is seen once its background is painted over `below`.
     pub fn laid_over(&self, below: &Backdrop) -> Backdrop {
         self.layers.iter().fold(below.clone(), |Backdrop(below), layer| {
-            let Image::Colours(colours) = layer else { return Backdrop(Vec::new()) };
+            let colours = match layer {
+                Image::Colours(colours) => colours,
+                Image::Unknown { .. } => return Backdrop(Vec::new()),
+                Image::Absent { .. } => return Backdrop(below),
+            };
             let hides_picture = below.is_empty() && colours.iter().all(|colour| colour.alpha > 0.9);
             let below = if hides_picture { vec![Rgb([0.5; 3])] } else { below };
             let mixed =
@@ -160,6 +164,7 @@ impl Paint {
             match layer {
                 Image::Colours(colours) => inks.extend(colours),
                 Image::Unknown { .. } => inks.extend([Rgba::BLACK, Rgba::WHITE]),
+                Image::Absent { .. } => {}
             }
         }
         inks

@@ -7,11 +7,18 @@ use super::css::length::{DEFAULT_FONT_SIZE, Length, Units};
 use super::css::value::{Value, among, comma_separated, single};
 use super::effects::{Blend, Filter, NARROWEST_OPENING, Transform, four_sides, shape_is_empty};
 use super::style::{Display, Margin, NORMAL_LINE_HEIGHT, Overflow, Position, Sides, Style};
+use crate::colour::Rgb;
 
 pub static INITIAL: LazyLock<Style> = LazyLock::new(Style::default);
 
 const BACKGROUND_WORDS: &str = "none repeat no-repeat repeat-x repeat-y space round scroll fixed \
     local left right top bottom center cover contain auto border-box padding-box content-box text";
+
+const PREFIXED_ONLY: &str =
+    "text-fill-color text-stroke text-stroke-color text-stroke-width text-security";
+const ALSO_PREFIXED: &str = "opacity filter transform clip-path mask mask-image backface-visibility \
+    background-clip background-size box-shadow box-sizing animation animation-name \
+    animation-fill-mode flex flex-grow flex-direction flex-flow columns column-count column-width";
 
 /// One declaration, ready to be applied.
 #[derive(Clone, Copy)]
@@ -56,7 +63,11 @@ impl Style {
         if a.copied.is_none() && (a.value.is_empty() || a.value.contains(&Value::Sign('!'))) {
             return None;
         }
-        let name = name.strip_prefix("-webkit-").unwrap_or(name);
+        let name = match name.strip_prefix("-webkit-") {
+            Some(plain) if among(PREFIXED_ONLY, plain) || among(ALSO_PREFIXED, plain) => plain,
+            None if !among(PREFIXED_ONLY, name) => name,
+            _ => return None,
+        };
         let text = if Self::comes_first(name) { &a.parent.text } else { &self.text };
         let units = Units {
             font_size: text.font_size,
@@ -82,7 +93,7 @@ impl Style {
         let word = one.and_then(Value::word);
         let has = |words| value.iter().filter_map(Value::word).any(|word| among(words, word));
         let svg_paint = || match value.first()? {
-            Value::Url(_) => Some(Rgba { rgb: crate::colour::Rgb([0.5; 3]), alpha: 1.0 }),
+            Value::Url(_) => Some(Rgba { rgb: Rgb([0.5; 3]), alpha: 1.0 }),
             none if none.is("none") => Some(Rgba::CLEAR),
             colour => palette.colour(colour),
         };
@@ -425,7 +436,7 @@ fn sharp_shadows(value: &[Value], palette: Palette) -> Vec<Rgba> {
     let sharp = |shadow: &&[Value]| {
         let lengths: Vec<_> = shadow.iter().filter_map(|part| palette.units.length(part)).collect();
         !lengths.is_empty()
-            && lengths.iter().all(|l| l.pixels.abs() <= palette.units.font_size / 2.0)
+            && lengths.iter().all(|l| l.pixels.abs() <= palette.units.font_size / 4.0)
     };
     let colour = |shadow| palette.colour_among(shadow).unwrap_or(palette.current);
     comma_separated(value).filter(sharp).map(colour).take(4).collect()

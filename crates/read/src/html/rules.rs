@@ -1,10 +1,14 @@
 //! Finding the rules that match an element, without trying them all.
 
+use ego_tree::NodeId;
 use foldhash::HashMap;
 use scraper::ElementRef;
 use scraper::selector::Simple;
-use selectors::matching::{MatchingContext, QuirksMode, matches_selector};
-use selectors::parser::{AncestorHashes, Component, Selector};
+use selectors::matching::{
+    CompoundSelectorMatchingResult, MatchingContext, QuirksMode, matches_compound_selector_from,
+    matches_selector,
+};
+use selectors::parser::{AncestorHashes, Combinator, Component, Selector};
 
 use super::css::selector::Target;
 use super::css::sheet::{Rule, Sheet};
@@ -18,10 +22,54 @@ pub struct Rules {
     unfiled: Vec<Entry>,
 }
 
-struct Entry {
+pub struct Entry {
     selector: Selector<Simple>,
     ancestors: AncestorHashes,
     found: Match,
+    /// In `A ~ B`, how many parts `B` has.
+    after_sibling: Option<usize>,
+}
+
+/// For a parent and an `A ~ B` selector, the last child asked about and whether one before it is `A`.
+/// Without it, each child would search all those before it again.
+pub type SiblingCache = HashMap<(NodeId, *const Entry), (NodeId, bool)>;
+
+impl Entry {
+    fn matches(
+        &self,
+        element: ElementRef<'_>,
+        context: &mut MatchingContext<'_, Simple>,
+        siblings: &mut SiblingCache,
+    ) -> bool {
+        let (Some(parts), Some(parent)) = (self.after_sibling, element.parent()) else {
+            return matches_selector(&self.selector, 0, Some(&self.ancestors), &element, context);
+        };
+        let own = matches_compound_selector_from(
+            &self.selector,
+            self.selector.len() - parts,
+            context,
+            &element,
+        );
+        if matches!(own, CompoundSelectorMatchingResult::NotMatched) {
+            return false;
+        }
+        let key = (parent.id(), std::ptr::from_ref(self));
+        let (asked, mut found) = siblings.get(&key).copied().unwrap_or((parent.id(), false));
+        for sibling in element.prev_siblings().filter_map(ElementRef::wrap) {
+            found = found || matches_selector(&self.selector, parts + 1, None, &sibling, context);
+            if found || sibling.id() == asked {
+                break;
+            }
+        }
+        siblings.insert(key, (element.id(), found));
+        found
+    }
+}
+
+fn after_sibling(selector: &Selector<Simple>) -> Option<usize> {
+    let mut parts = selector.iter();
+    let count = parts.by_ref().count();
+    (parts.next_sequence() == Some(Combinator::LaterSibling)).then_some(count)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,6 +90,7 @@ impl Rules {
                 };
                 entries.push(Entry {
                     selector: selector.clone(),
+                    after_sibling: after_sibling(selector),
                     ancestors: AncestorHashes::new(selector, quirks),
                     found: Match { target, specificity: selector.specificity(), rule },
                 });
@@ -55,6 +104,7 @@ impl Rules {
         &self,
         element: ElementRef<'_>,
         context: &mut MatchingContext<'_, Simple>,
+        siblings: &mut SiblingCache,
         found: &mut Vec<Match>,
     ) -> usize {
         if self.sheet.rules.is_empty() {
@@ -70,7 +120,7 @@ impl Rules {
         let mut tried = 0;
         for entry in filed.flatten().chain(&self.unfiled) {
             tried += 1;
-            if matches_selector(&entry.selector, 0, Some(&entry.ancestors), &element, context) {
+            if entry.matches(element, context, siblings) {
                 found.push(entry.found);
             }
         }

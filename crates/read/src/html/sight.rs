@@ -6,8 +6,8 @@ use super::css::length::{Length, WINDOW_WIDTH};
 use super::effects::NARROWEST_OPENING;
 use super::flow::{self, Geometry, Spot};
 use super::overlap::Overlaps;
-use super::page::{BoxId, Item, Page, PerBox, WINDOW};
-use super::style::{Margin, Overflow, Position};
+use super::page::{BoxId, Item, Page, PerBox, Run, WINDOW};
+use super::style::{Margin, Overflow, Position, Style};
 use crate::HiddenReason;
 
 /// How far off a rough position may be, in pixels.
@@ -37,6 +37,18 @@ impl Opening {
             && rect.y0 + margin < self.rect.y1
             && rect.x1 + self.slack - margin > self.rect.x0
             && rect.y1 + self.slack - margin > self.rect.y0
+    }
+
+    /// Where the words start that surely lie beyond the right or bottom edge.
+    fn cut(&self, run: &Run<'_>, rect: Rect, style: &Style) -> Option<usize> {
+        let leeway = f64::from(style.text.font_size) * 2.0;
+        let across =
+            if style.text.aligned { 1.0 } else { (self.rect.x1 + leeway - rect.x0) / rect.width() };
+        let share = across.min((self.rect.y1 + leeway - rect.y0) / rect.height());
+        let share =
+            Some(share).filter(|share| *share < 1.0 && self.reason == HiddenReason::Clipped)?;
+        let shown = run.text.floor_char_boundary((run.text.len() as f64 * share) as usize);
+        Some(shown + run.text.get(shown..)?.find(char::is_whitespace)?)
     }
 }
 
@@ -81,6 +93,7 @@ pub fn judge(page: &mut Page<'_>) {
         } else {
             Some(opening.reason)
         };
+        run.clipped_from = opening.cut(run, spot.rect, &page.boxes[run.within].look.style);
     }
     drawn.sort_by(|(a, _), (b, _)| a.rect.y0.total_cmp(&b.rect.y0));
     let mut bottom: f64 = 0.0;
@@ -199,7 +212,9 @@ fn clip(page: &Page<'_>, id: BoxId, geometry: &Geometry, outer: Opening) -> Open
     let narrow = |size: f64| size < f64::from(NARROWEST_OPENING);
     let sized_across =
         style.width.wanted.or(style.width.most).is_some_and(|width| narrow(of(width, 1000.0)));
-    let shut = sized_across && narrow(own.width()) || geometry.sure_height && narrow(own.height());
+    let has_flat_lines = narrow(of(style.text.line_height, style.text.font_size.into()));
+    let shut = sized_across && narrow(own.width())
+        || (geometry.sure_height || has_flat_lines) && narrow(own.height());
     let reachable = outer.shows(own.inflate(2.0, 2.0))
         || !geometry.sure_height && outer.shows(Rect { y1: FAR, ..own });
     let grown = style.width.wanted.is_none() && style.is_out_of_flow();

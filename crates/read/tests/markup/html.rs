@@ -33,6 +33,17 @@ fn hidden_words_leave_their_sentence_whole_and_give_their_reason() {
 }
 
 #[test]
+fn long_highlighted_code_stays_on_the_page() {
+    for line_end in ["\n", " "] {
+        let document = read(
+            "page.html",
+            format!("<pre>{}", format!("<b>let</b> fare = 4;{line_end}").repeat(500)),
+        );
+        assert_eq!(hidden(&document), []);
+    }
+}
+
+#[test]
 fn structure_is_kept() {
     let page = "<title>Port</title><nav><a href=/>Home</a></nav><h2>Times</h2>
         <p>One\n  line<br>and <a href=next.html>another</a> of 10<sup>2</sup><a hidden href=x>x</a>

@@ -33,8 +33,10 @@ fn characters_that_shape_their_neighbours_stay() {
 
 #[test]
 fn strays_leave_quietly() {
-    let document =
-        read("a.txt", "Fer\u{ad}ry of\u{200b}fice\x07 \u{202e}sesolc\u{202c}\n\n\u{feff}\u{200d}");
+    let document = read(
+        "a.txt",
+        "Fer\u{ad}ry of\u{200b}fice\x07\x1b[0;32m \u{202e}sesolc\u{202c}\n\n\u{feff}\u{200d}",
+    );
     assert_eq!(
         (document.visible_text().as_str(), document.hidden.len()),
         ("Ferry office closes", 0)

@@ -45,8 +45,10 @@ impl Rgba {
 pub enum Image {
     /// A gradient's stops, or samples of a picture that the page holds.
     Colours(Vec<Rgba>),
-    /// A picture that is not at hand.
+    /// A picture that the page holds, but whose colours are not known.
     Unknown { opaque: bool },
+    /// A picture in another file. It may hide text, but no text may count on it to be seen.
+    Absent { opaque: bool },
 }
 
 /// What colour keywords stand for.
@@ -110,7 +112,7 @@ impl Palette {
                 Some(if colours.is_empty() { unknown } else { Image::Colours(colours) })
             }
             Value::Function(name, _) if name.ends_with("image-set") => {
-                Some(Image::Unknown { opaque: false })
+                Some(Image::Absent { opaque: false })
             }
             _ => None,
         };
@@ -121,6 +123,8 @@ impl Palette {
 fn picture(url: &str) -> Option<Image> {
     if url.is_empty() || url.starts_with('#') || url.starts_with("about:") {
         return None;
+    } else if !url.starts_with("data:") {
+        return Some(Image::Absent { opaque: is_jpeg(url) });
     }
     let held = (url.len() <= LONGEST_PICTURE_URL).then(|| data_in(url)).flatten();
     let colours = held.and_then(|bytes| sample_colours(&bytes));
