@@ -24,6 +24,8 @@ pub struct Document {
     pub metadata: Vec<Field>,
     /// A workbook's distinct formulas.
     pub formulas: Vec<Formula>,
+    /// The first links that a person sees in a web page's main content.
+    pub links: Vec<Link>,
     /// The parts that could not be read.
     pub unread: Vec<Unread>,
     /// Scanned pages whose own text layer was taken on trust, for want of OCR.
@@ -82,6 +84,15 @@ pub struct Field {
     pub name: String,
     /// What the file says.
     pub value: String,
+}
+
+/// A link on a web page.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    /// What a person sees of it.
+    pub text: String,
+    /// Where it leads, as the page writes it.
+    pub href: String,
 }
 
 /// A formula, and the first cell that has it.

@@ -78,6 +78,7 @@ pub(crate) fn remove(document: &mut Document) {
     let labels =
         (document.metadata.iter_mut().flat_map(|field| [&mut field.name, &mut field.value]))
             .chain(document.formulas.iter_mut().map(|formula| &mut formula.text))
+            .chain(document.links.iter_mut().flat_map(|link| [&mut link.text, &mut link.href]))
             .chain(document.members.iter_mut().map(|member| &mut member.name));
     labels.for_each(|text| drop(tidy(text, &Place::Flow, end)));
     document.hidden.append(&mut found);

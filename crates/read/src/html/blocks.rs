@@ -8,10 +8,12 @@ use super::grid::{Grid, holds_data};
 use super::page::{BoxId, Item, Page, PageBox, Run};
 use super::parse::Tree;
 use super::style::Display;
-use crate::{Block, BlockKind, Context, Document, Hidden, HiddenReason, Place, ReadError};
+use crate::{Block, BlockKind, Context, Document, Hidden, HiddenReason, Link, Place, ReadError};
 
 /// In a layout table, cells with less text than this stay on one line, as a label and its value do.
 const LONGEST_JOINED_CELL: usize = 80;
+
+const MOST_LINKS: usize = 500;
 
 /// What the boxes around a text make of it.
 #[derive(Clone, Copy)]
@@ -35,6 +37,8 @@ struct Gatherer<'p, 'a> {
     marker: Option<i64>,
     text: String,
     place: Place,
+    /// The link that is open, with the text seen in it so far.
+    link: Option<Link>,
     grid: Option<Grid>,
     /// Tables that are open inside the grid, and are flattened into its cell.
     inner_tables: usize,
@@ -67,6 +71,7 @@ pub fn gather(
         marker: None,
         text: String::new(),
         place: Place::Flow,
+        link: None,
         grid: None,
         inner_tables: 0,
         aside: None,
@@ -134,6 +139,11 @@ impl Gatherer<'_, '_> {
                     (self.marker, *next) = (Some(own), own.saturating_add(1));
                 }
             }
+            "a" if !setting.in_menu && self.document.links.len() < MOST_LINKS => {
+                let href =
+                    attribute(element, "href").map(str::trim).filter(|href| !href.starts_with('#'));
+                self.link = href.map(|href| Link { text: String::new(), href: href.into() });
+            }
             "table" if self.grid.is_some() => self.inner_tables += 1,
             "table" if holds_data(self.page, id) => {
                 self.end_block();
@@ -158,6 +168,12 @@ impl Gatherer<'_, '_> {
         match tag {
             "ul" | "ol" | "menu" => drop(self.numbers.pop()),
             "li" => self.marker = None,
+            "a" => {
+                let link = self.link.take().filter(|link| !link.text.is_empty());
+                self.document
+                    .links
+                    .extend(link.map(|link| Link { text: link.text.trim().into(), ..link }));
+            }
             "table" if self.inner_tables > 0 => {
                 self.inner_tables -= 1;
                 return Ok(());
@@ -236,6 +252,7 @@ impl Gatherer<'_, '_> {
         } else {
             self.end_aside();
         }
+        self.link.iter_mut().for_each(|link| push_collapsed(&mut link.text, &run.text));
         if self.text.is_empty() {
             self.place = self.tree.place_of(run.node);
         }

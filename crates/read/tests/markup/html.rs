@@ -63,6 +63,8 @@ fn structure_is_kept() {
         ]
     );
     assert_eq!(document.metadata[0].value, "Port");
+    let links: Vec<_> = document.links.iter().map(|l| (l.text.as_str(), l.href.as_str())).collect();
+    assert_eq!(links, [("another", "next.html")]);
 }
 
 #[test]
