@@ -162,21 +162,37 @@ impl Parts<'_> {
                     }
                 }
                 set_aside_differences(&mut document, &others);
+                document.push_hidden(Hidden::new(
+                    self.text_around(part, children),
+                    HiddenReason::UnusedPart,
+                    Place::Flow,
+                ));
             }
             (_, "text/html") if is_body(part) => {
                 return html::read_text(&self.text(part), self.context);
             }
-            (_, "text/plain") if is_body(part) => {
+            (_, "text/plain" | "text/enriched") if is_body(part) => {
                 return Ok(text::read_text(&unflow(part, self.text(part))));
             }
             // A style sheet or another version of the body that few clients show.
-            (
-                PartType::Text(_),
-                "text/css" | "text/x-amp-html" | "text/watch-html" | "text/enriched",
-            ) if is_body(part) => {}
+            (PartType::Text(_), "text/css" | "text/x-amp-html" | "text/watch-html")
+                if is_body(part) => {}
             _ => document.members.push(self.attachment(part, &media_type)),
         }
         Ok(document)
+    }
+
+    /// What stands before a multipart's first child and after its last.
+    fn text_around(&self, part: &MessagePart<'_>, children: &[u32]) -> String {
+        let child = |id: Option<&u32>| self.message.part(*id?);
+        let before = child(children.first()).map(|first| (part.offset_body, first.offset_header));
+        let after = child(children.last()).map(|last| (last.offset_end, part.offset_end));
+        let raw = |(from, to): (u32, u32)| self.message.raw_message.get(from as usize..to as usize);
+        let around: String = before.into_iter().chain(after).filter_map(raw).map(decode).collect();
+        // Most programs leave a note here for clients that know nothing of MIME.
+        let is_own =
+            |line: &&str| !line.is_empty() && !line.starts_with("--") && !line.contains("MIME");
+        around.lines().filter(is_own).collect::<Vec<_>>().join("\n")
     }
 
     /// Clients show the last version that is formatted, or else the last plain one.

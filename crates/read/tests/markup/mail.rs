@@ -12,6 +12,8 @@ Date: Mon, 1 Jan 2024 09:00:00 +0000
 X-Note: closes at eight
 Content-Type: multipart/mixed; boundary=outer
 
+This is a message in MIME format.
+It closes at ten.
 --outer
 Content-Type: multipart/alternative; boundary=inner
 
@@ -58,6 +60,7 @@ fn a_message_is_read_as_a_client_shows_it() {
                 (HiddenReason::MailHeader, "X-Note: closes at eight"),
                 (HiddenReason::NotDisplayed, "Preview"),
                 (HiddenReason::AlternativePart, "It closes at nine."),
+                (HiddenReason::UnusedPart, "It closes at ten."),
             ]
         );
         assert_eq!(
