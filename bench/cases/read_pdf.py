@@ -37,7 +37,8 @@ def peer(files: list[Path]) -> Cost:
 
 
 def ours(setup: Setup, files: list[Path], prefix: Command) -> Cost:
-    return measure([*prefix, setup.binary, "read", "--json", *files], setup.fresh_home())
+    env = {**setup.fresh_home(), "LAZARET_OCR__ENABLED": "false"}
+    return measure([*prefix, setup.binary, "read", "--json", *files], env)
 
 
 def race(setup: Setup, title: str, files: list[Path]) -> None:
@@ -54,7 +55,7 @@ def run(setup: Setup) -> None:
     folder = setup.data / "documents"
     cases = [json.loads(line) for line in (folder / "expected.jsonl").read_text().splitlines()]
     names = [case["file"] for case in cases if "must_contain" in case]
-    # Scans would time OCR, which the peer does not do.
+    # The peer does no OCR, so scans are left out and OCR is off.
     files = [folder / name for name in names if name.endswith(".pdf") and "scan" not in name]
     race(setup, f"{len(files)} PDFs", files)
 

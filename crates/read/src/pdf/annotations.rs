@@ -109,7 +109,7 @@ impl<'a> Annotation<'a> {
 
     /// What it holds besides the text that was `drawn` for it.
     pub fn asides(&self, drawn: &str, place: &Place) -> Vec<Hidden> {
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
         let drawn = squeezed(drawn);
         let aside = |text: Option<String>, reason| {
             let text = text.filter(|text| !drawn.contains(&squeezed(text)))?;

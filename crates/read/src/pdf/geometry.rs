@@ -95,8 +95,12 @@ pub struct Bands(Vec<Vec<(usize, Rect)>>);
 
 impl Bands {
     pub fn new(rects: impl IntoIterator<Item = Rect>) -> Self {
+        Self::numbered(rects.into_iter().enumerate())
+    }
+
+    pub fn numbered(rects: impl Iterator<Item = (usize, Rect)>) -> Self {
         let mut bands = vec![Vec::new(); MOST_BANDS];
-        for (index, rect) in rects.into_iter().enumerate() {
+        for (index, rect) in rects {
             for band in bands.get_mut(band_of(rect.y0)..=band_of(rect.y1)).into_iter().flatten() {
                 band.push((index, rect));
             }

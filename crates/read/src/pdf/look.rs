@@ -82,7 +82,11 @@ impl<'l, 'a> Look<'l, 'a> {
         });
         match outcome {
             Some(Ok(mut found)) => {
-                if scan::check_layer(words, &mut found) {
+                let is_legible = scan::check_layer(words, &mut found);
+                if has_lost_text && (!is_legible || found.iter().all(scan::Found::is_noise)) {
+                    sheet.unread = Some(UnreadCause::UnmappedFont);
+                }
+                if is_legible {
                     sheet.add_found(found);
                 }
             }

@@ -11,10 +11,25 @@ const DEEPEST_PILE: usize = 64;
 
 /// Keeps one of each word that is printed twice, and finds those that others make illegible.
 pub fn settle(words: &mut Vec<Drawn>) {
-    let bands = Bands::new(words.iter().map(|word| word.ink));
+    // Any number of words fit beside the page or in a speck, and none of them touches what is seen.
+    let is_apart = |word: &Drawn| {
+        matches!(word.verdict, Verdict::Hidden(HiddenReason::OffPage | HiddenReason::TooSmall))
+    };
+    let bands = Bands::numbered(
+        words
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| !is_apart(word))
+            .map(|(index, word)| (index, word.ink)),
+    );
     let verdicts: Vec<_> = (words.iter().enumerate())
         .map(|(index, word)| {
-            let near = bands.near(word.ink).filter(|other| *other != index);
+            if is_apart(word) {
+                return Some(word.verdict);
+            }
+            // Only what crosses its middle can matter.
+            let middle = word.ink.inflate(0.0, -0.45 * word.ink.height());
+            let near = bands.near(middle).filter(|other| *other != index);
             let near = near.filter_map(|other| Some((words.get(other)?, other > index)));
             among(word, near.take(DEEPEST_PILE))
         })

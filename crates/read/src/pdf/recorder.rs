@@ -55,6 +55,7 @@ struct Group {
 struct Span {
     first_glyph: usize,
     actual_text: Option<String>,
+    is_replaced: bool,
     withheld_before: Option<HiddenReason>,
 }
 
@@ -307,9 +308,15 @@ impl<'a> Device<'a> for Recorder<'_> {
     }
 
     fn begin_marked_content(&mut self, tag: &[u8], properties: Option<&Dict<'_>>) {
+        // The outermost replacement stands for all that is in it.
+        let is_replaced = self.spans.last().is_some_and(|outer| outer.is_replaced);
+        let actual_text = properties
+            .filter(|_| !is_replaced)
+            .and_then(|properties| text_of(properties, "ActualText"));
         self.spans.push(Span {
             first_glyph: self.scene.glyphs.len(),
-            actual_text: properties.and_then(|properties| text_of(properties, "ActualText")),
+            is_replaced: is_replaced || actual_text.is_some(),
+            actual_text,
             withheld_before: self.withheld,
         });
         if tag == b"OC" && properties.is_some_and(|layer| !self.layers.shows(layer)) {

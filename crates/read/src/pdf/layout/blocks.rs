@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use kurbo::Rect;
+use rayon::prelude::*;
 
+use super::grid::Grid;
 use super::hyphens::Hyphens;
 use super::lines::Line;
 use super::paragraphs::{BOLD, first_word, is_bullet, is_marker};
@@ -24,21 +26,31 @@ struct Style {
     heading_sizes: Vec<i64>,
 }
 
+/// Text is ready page by page. A table waits for the page before, whose table it may go on from.
+enum Set {
+    Text(Block),
+    Table(Grid),
+}
+
 pub fn write(sheets: Vec<Sheet>, pages: Vec<Vec<Part>>, document: &mut Document) {
     let paragraphs: Vec<&[Line]> = pages.iter().flatten().filter_map(lines_of).collect();
     let style = Style::of(&paragraphs);
     let hyphens = Hyphens::of(&pages.iter().flatten().flat_map(texts_of).collect::<Vec<_>>());
-    for (sheet, parts) in sheets.into_iter().zip(pages) {
+    let set = |(parts, sheet): (Vec<Part>, &Sheet)| -> Vec<Set> {
         let kinds = style.kinds(&parts, sheet.bounds);
-        for (part, kind) in parts.into_iter().zip(kinds) {
+        let set_one = |(part, kind)| match part {
+            Part::Paragraph(lines) => Set::Text(block(kind, &lines, &sheet.place, &hyphens)),
+            Part::Furniture(line) => Set::Text(block(kind, &[line], &sheet.place, &hyphens)),
+            Part::Table(grid) => Set::Table(grid),
+        };
+        parts.into_iter().zip(kinds).map(set_one).collect()
+    };
+    let pages: Vec<Vec<Set>> = pages.into_par_iter().zip(&sheets).map(set).collect();
+    for (sheet, parts) in sheets.into_iter().zip(pages) {
+        for part in parts {
             match part {
-                Part::Paragraph(lines) => {
-                    document.push_block(block(kind, &lines, &sheet.place, &hyphens))
-                }
-                Part::Furniture(line) => {
-                    document.push_block(block(kind, &[line], &sheet.place, &hyphens))
-                }
-                Part::Table(grid) => {
+                Set::Text(block) => document.push_block(block),
+                Set::Table(grid) => {
                     let before = unfinished_table(document, &sheet.place);
                     let name = before.map_or_else(
                         || caption(document, &sheet.place),

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
 use kurbo::Rect;
+use rayon::prelude::*;
 
 use super::lines::Line;
 use super::pieces::{Piece, row_bounds, rows};
@@ -49,8 +50,8 @@ pub fn take(sheets: &mut [Sheet]) -> Vec<Margins> {
     // A title that comes back, as on slides, is larger than furniture is.
     let sizes = sheets.iter().flat_map(|sheet| &sheet.pieces).map(|piece| piece.size);
     let largest = (1.3 * median(sizes)).max(12.5);
-    let line_numbers: Vec<Option<Line>> = sheets.iter_mut().map(line_numbers).collect();
-    let edges: Vec<[Vec<Candidate>; 2]> = sheets.iter_mut().map(candidates).collect();
+    let line_numbers: Vec<Option<Line>> = sheets.par_iter_mut().map(line_numbers).collect();
+    let edges: Vec<[Vec<Candidate>; 2]> = sheets.par_iter_mut().map(candidates).collect();
     let mut pages_with: HashMap<(usize, Likeness), usize> = HashMap::default();
     for (page, edges) in edges.iter().enumerate() {
         for (side, edge) in edges.iter().enumerate() {

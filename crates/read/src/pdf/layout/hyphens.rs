@@ -2,7 +2,10 @@
 //!
 //! The document is its own dictionary: it mostly has the same word elsewhere, in one piece.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use crate::pdf::script::is_unspaced;
 
@@ -41,21 +44,13 @@ impl Hyphens {
         let forms = |(head, tail): &(String, String)| {
             [format!("{head}{tail}"), format!("{head}-{tail}"), head.clone(), tail.clone()]
         };
-        let mut wanted: HashSet<String> = breaks.iter().flat_map(forms).collect();
-        let mut known = HashSet::default();
-        for lines in paragraphs.iter().filter(|_| !breaks.is_empty()) {
-            let mut is_rest = false;
-            for line in lines {
-                let words =
-                    line.split(' ').skip(usize::from(is_rest)).filter(|word| !word.ends_with('-'));
-                for word in words.map(|word| word.trim_matches(|sign: char| !sign.is_alphabetic()))
-                {
-                    let lower = word.contains(char::is_uppercase).then(|| word.to_lowercase());
-                    known.extend(wanted.take(lower.as_deref().unwrap_or(word)));
-                }
-                is_rest = line.ends_with('-');
-            }
-        }
+        let wanted: HashSet<String> = breaks.iter().flat_map(forms).collect();
+        let searched = paragraphs.par_iter().filter(|_| !wanted.is_empty());
+        let found = searched.fold(HashSet::default, |mut found, lines| {
+            found.extend(whole_words(lines).filter_map(|word| wanted.get(&*word)));
+            found
+        });
+        let known: HashSet<String> = found.flatten_iter().cloned().collect();
         let is_whole_elsewhere =
             |(head, tail): &(String, String)| known.contains(&format!("{head}{tail}"));
         Self { hyphenates: breaks.iter().any(is_whole_elsewhere), known }
@@ -122,4 +117,16 @@ fn broken(line: &str, next: &str) -> Option<(String, String)> {
     let tail = next.split(parts_words).next()?.trim_end_matches('-');
     (head.chars().count() >= 2 && !tail.is_empty())
         .then(|| (head.to_lowercase(), tail.to_lowercase()))
+}
+
+/// The words that no line break parts, in lower case.
+fn whole_words<'l>(lines: &[&'l str]) -> impl Iterator<Item = Cow<'l, str>> {
+    let before = std::iter::once(&"").chain(lines);
+    let words = lines.iter().zip(before).flat_map(|(line, before)| {
+        line.split(' ').skip(usize::from(before.ends_with('-'))).filter(|word| !word.ends_with('-'))
+    });
+    words.map(|word| {
+        let word = word.trim_matches(|sign: char| !sign.is_alphabetic());
+        if word.contains(char::is_uppercase) { word.to_lowercase().into() } else { word.into() }
+    })
 }
