@@ -1,27 +1,45 @@
 //! Shows and erases what is kept.
 
+#![expect(clippy::disallowed_methods, reason = "sources are looked up and downloaded by name")]
+
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use lazaret_guard::RevisionId;
 use lazaret_read::Format;
-use lazaret_store::{CollectionId, Principal, Release, Source, SourceId, Standing};
+use lazaret_store::{
+    Blob, CollectionId, Origin, Principal, Release, Source, SourceId, Standing, StoreError,
+};
+use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::review::own_name;
 use crate::{Engine, EngineError, LocalFiles, Notice, Shown};
 
 /// A source, as a list shows it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SourceSummary {
-    pub id: String,
+    pub id: SourceId,
+    pub collection: CollectionId,
     pub source: Shown,
+    pub revision_id: RevisionId,
+    /// Its number, from 1.
     pub revision: u32,
+    pub origin: Origin,
+    pub parser_version: u32,
+    pub policy_version: String,
+    pub tables: u32,
+    /// How many spans of hidden text were set aside.
+    pub hidden: u32,
     pub format: Format,
     pub bytes: u64,
     pub pages: Option<u32>,
+    #[schemars(with = "String")]
     pub added_at: Timestamp,
     pub content_hash: String,
     pub standing: Standing,
     pub released_by: Option<Shown>,
+    #[schemars(with = "Option<String>")]
     pub released_at: Option<Timestamp>,
     pub notices: Vec<Notice>,
 }
@@ -41,6 +59,30 @@ impl Engine {
         Ok(sources)
     }
 
+    /// The sources in a collection that have `words` in their name, in any letter case.
+    pub async fn sources_named(
+        &self,
+        principal: Principal,
+        collection: CollectionId,
+        words: &str,
+    ) -> Result<Vec<Source>, EngineError> {
+        let (mut sources, words) =
+            (self.store.sources(principal, &[collection]).await?, words.to_lowercase());
+        sources.retain(|source| source.label.expose().to_lowercase().contains(&words));
+        Ok(sources)
+    }
+
+    /// The name and bytes of the file that a revision was read from. A member has none of its own.
+    pub async fn original(
+        &self,
+        principal: Principal,
+        revision: RevisionId,
+    ) -> Result<(String, Vec<u8>), EngineError> {
+        let source = self.store.revision(principal, revision).await?;
+        let bytes = self.store.blob(principal, revision, Blob::Original).await?;
+        Ok((own_name(source.file_key.expose(), ""), bytes.ok_or(StoreError::NotFound)?))
+    }
+
     pub async fn summarise(
         &self,
         principal: Principal,
@@ -58,7 +100,14 @@ impl Engine {
             None => None,
         };
         Ok(SourceSummary {
-            id: source.id.to_string(),
+            id: source.id,
+            collection: source.collection,
+            revision_id: source.revision,
+            origin: manifest.origin,
+            parser_version: manifest.parser_version,
+            policy_version: source.review.policy.clone(),
+            tables: manifest.tables,
+            hidden: manifest.hidden.values().sum(),
             source: (&source.label).into(),
             revision: source.number,
             format: manifest.format,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lazaret_read::Document;
 use lazaret_store::{Blob, Principal, Source, Store, StoreError};
+use tokio::sync::Notify;
 
 use crate::find::Encoders;
 use crate::worker::Workers;
@@ -17,6 +18,8 @@ pub struct Engine {
     pub(crate) workers: Arc<Workers>,
     pub(crate) fetcher: Arc<lazaret_fetch::Fetcher>,
     pub(crate) encoders: Arc<Encoders>,
+    /// Wakes the workers that read uploads.
+    pub(crate) work_waiting: Arc<Notify>,
 }
 
 impl Engine {
@@ -26,11 +29,23 @@ impl Engine {
         let encoders = Arc::new(Encoders::new(&settings));
         let fetcher = Arc::new(settings.web.fetcher());
         let store = Store::open(&settings.home).await?;
-        Ok(Self { settings: Arc::new(settings), store, workers, fetcher, encoders })
+        Ok(Self {
+            settings: Arc::new(settings),
+            store,
+            workers,
+            fetcher,
+            encoders,
+            work_waiting: Arc::default(),
+        })
     }
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// For what needs no decision but the store's own check of access.
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
     /// A source's whole document, hidden and flagged text included. Its review says what may be used.

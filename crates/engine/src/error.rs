@@ -1,6 +1,11 @@
 //! Why a request failed. Each cause is our own: none holds a key, a prompt or a source's text.
 
+use std::time::Duration;
+
 use lazaret_store::StoreError;
+
+use crate::memory::{LONGEST_MEMORY, MOST_MEMORIES};
+use crate::{Meter, Refusal};
 
 #[derive(Debug, thiserror::Error)]
 pub enum EngineError {
@@ -18,6 +23,22 @@ pub enum EngineError {
     WebWithAdmitted,
     #[error("no such approval is waiting: it has expired, was used, or is for other words")]
     NoApproval,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("the upload stopped before its end")]
+    Interrupted,
+    #[error("too many of your uploads are waiting to be read")]
+    QueueFull,
+    #[error("your plan's {meter} for today are used up")]
+    OverQuota { meter: Meter, renewed_in: Duration },
+    #[error("a memory has 1 to {LONGEST_MEMORY} characters")]
+    MemoryLength,
+    #[error("memory holds {MOST_MEMORIES} entries at most; delete one first")]
+    MemoryFull,
+    #[error("a stored secret was encrypted under another key than secret_key or secret.key")]
+    WrongKey,
+    #[error("the secret key is not 64 hexadecimal digits")]
+    MalformedKey,
     #[error("something went wrong inside Lazaret")]
     Internal,
 }

@@ -6,6 +6,7 @@ use futures::{Stream, StreamExt, stream};
 use lazaret_guard::screen::{FindingKind, Weight};
 use lazaret_read::{Document, Hidden, HiddenReason, Place, Spot, Table};
 use lazaret_store::Flag;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::engine::blocking;
@@ -32,7 +33,7 @@ pub struct Inspected {
 }
 
 /// How a document's text is written out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TextFormat {
     #[default]
@@ -40,7 +41,7 @@ pub enum TextFormat {
     Markdown,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Reading {
     Read {
@@ -59,7 +60,7 @@ pub enum Reading {
     },
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct HiddenText {
     pub text: Shown,
     /// `kind`, in plain words.
@@ -71,7 +72,7 @@ pub struct HiddenText {
     pub date: Option<Shown>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TableOutline {
     pub name: Shown,
     pub columns: Vec<Shown>,
@@ -79,7 +80,7 @@ pub struct TableOutline {
 }
 
 /// Where in a file something is.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Location {
     pub page: Option<u32>,
     /// In words, such as `page 3` or `Sheet1!B2`.
@@ -89,7 +90,7 @@ pub struct Location {
     pub member: Option<Shown>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Scan {
     pub source: Shown,
     pub verdict: Verdict,
@@ -103,7 +104,7 @@ pub struct Scan {
     pub notices: Vec<Notice>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Clean,
@@ -111,7 +112,7 @@ pub enum Verdict {
     Refused,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
     pub kind: FindingKind,
     /// `kind`, in plain words.

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use lazaret_guard::screen::Weight;
 use lazaret_read::{HiddenReason, Unread};
 use lazaret_store::{Source, Standing};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Shown;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Notice {
     /// The source's label, where the notice is about one.
     pub source: Option<Shown>,
@@ -17,7 +18,7 @@ pub struct Notice {
     pub detail: Shown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum NoticeKind {
     /// The screen flagged the source.

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use lazaret_read::Spot;
 use lazaret_store::{Principal, Release, Source, Standing};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::blocking;
 use crate::inspect::{Finding, HiddenText};
@@ -11,14 +12,17 @@ use crate::review::{Reviewed, findings, name_of, quarantining, review};
 use crate::{Engine, EngineError, Shown};
 
 /// What a release lets through, beside the visible text of a held source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct Terms {
+    /// Admit hidden text.
     pub hidden: bool,
+    /// Admit the flagged spans.
     pub flagged: bool,
 }
 
 /// What a release on some terms changes, for the person to see first.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Preview {
     pub source: Shown,
     /// How the source stands before the release.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use lazaret_read::Limits;
+use secrecy::SecretString;
 use serde::Deserialize;
 
 use crate::find::EncoderChoice;
@@ -20,6 +21,8 @@ pub struct Settings {
     pub encoders: EncoderChoice,
     /// Holds `embedder` and `reranker` folders, to use in place of a download.
     pub encoder_folder: Option<PathBuf>,
+    /// Encrypts stored secrets, in place of `secret.key` in the data folder.
+    pub secret_key: Option<SecretString>,
     pub limits: Limits,
     pub parser: ParserSettings,
     pub ocr: OcrSettings,
@@ -37,6 +40,7 @@ impl Default for Settings {
             screen: true,
             encoders: EncoderChoice::default(),
             encoder_folder: None,
+            secret_key: None,
             limits: Limits::default(),
             parser: ParserSettings::default(),
             ocr: OcrSettings::default(),

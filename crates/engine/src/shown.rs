@@ -1,11 +1,13 @@
 //! Untrusted text on its way out to the person who asked.
 
 use lazaret_guard::Untrusted;
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 /// Text in a result. It serialises, where it can only be a string, but still cannot be formatted.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Shown(pub Untrusted);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, JsonSchema)]
+#[schemars(inline, description = "")]
+pub struct Shown(#[schemars(with = "String")] pub Untrusted);
 
 impl Shown {
     /// Text that came from no stored revision.

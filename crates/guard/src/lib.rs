@@ -4,6 +4,8 @@
 #![warn(missing_docs)]
 
 pub mod address;
+#[doc(hidden)]
+pub mod id;
 pub mod normalise;
 pub mod outbound;
 pub mod screen;

@@ -4,11 +4,19 @@ use std::io;
 use std::path::PathBuf;
 
 use lazaret_engine::EngineError;
+use lazaret_engine::store::StoreError;
+use lazaret_server::{ApiError, StartError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
     Engine(#[from] EngineError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Start(#[from] StartError),
+    #[error(transparent)]
+    Account(#[from] ApiError),
     /// The command was given something that it cannot use. The words are ours.
     #[error("{0}")]
     Usage(String),

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use config::{Config, ConfigError, Environment, File, FileFormat};
+use config::{Config, ConfigError, Environment, File, FileFormat, Map, Value};
 use etcetera::BaseStrategy;
 use lazaret_engine::Settings;
+use lazaret_server::ServerSettings;
+use serde::de::DeserializeOwned;
 
 use crate::failure::Failure;
 
@@ -35,7 +37,7 @@ pub struct SettingFlags {
 }
 
 impl SettingFlags {
-    pub fn load(self) -> Result<Settings, Failure> {
+    pub fn load(self) -> Result<(Settings, ServerSettings), Failure> {
         let home = self.home.clone().map_or_else(default_home, Ok)?;
         let file = self.config.clone().unwrap_or_else(|| home.join("lazaret.toml"));
         let toml = match std::fs::read_to_string(&file) {
@@ -53,20 +55,25 @@ impl SettingFlags {
                 .ok_or_else(|| Failure::Usage("--set takes NAME=VALUE".into()))?;
             layers = layers.set_override(name, value).map_err(invalid)?;
         }
-        let mut unknown = Vec::new();
-        let mut settings: Settings =
-            serde_ignored::deserialize(layers.build().map_err(invalid)?, |name| {
-                unknown.push(name.to_string());
-            })
-            .map_err(invalid)?;
-        // Other programs may have variables with our prefix, but a name in our file is a slip.
-        if let Some(name) = unknown.iter().find(|name| !is_from_a_variable(name)) {
-            return Err(Failure::Usage(format!("there is no setting called {name}")));
-        }
+        let mut values: Map<String, Value> =
+            layers.build().and_then(Config::try_deserialize).map_err(invalid)?;
+        let server = values.remove("server").map(|table| read(table, "server.")).transpose()?;
+        let mut settings: Settings = read(values.into(), "")?;
         if self.home.is_some() || settings.home.as_os_str().is_empty() {
             settings.home = home;
         }
-        Ok(settings)
+        Ok((settings, server.unwrap_or_default()))
+    }
+}
+
+fn read<T: DeserializeOwned>(table: Value, prefix: &str) -> Result<T, Failure> {
+    let mut unknown = Vec::new();
+    let settings =
+        serde_ignored::deserialize(table, |name| unknown.push(format!("{prefix}{name}")));
+    // Other programs may have variables with our prefix, but a name in our file is a slip.
+    match unknown.iter().find(|name| !is_from_a_variable(name)) {
+        Some(name) => Err(Failure::Usage(format!("there is no setting called {name}"))),
+        None => settings.map_err(invalid),
     }
 }
 

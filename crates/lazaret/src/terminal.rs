@@ -71,6 +71,15 @@ pub fn place_in(source: &Shown, at: &Location) -> String {
     format!("{}{member}{place}", line(source))
 }
 
+/// Rows under their headings, in plain columns.
+pub fn listing<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_style(comfy_table::presets::NOTHING).set_header(headings).add_rows(rows).trim_fmt()
+}
+
 /// Prints notices, and counts the rest where one kind would fill the screen.
 pub fn notices(notices: &[Notice]) {
     for of_a_kind in notices.chunk_by(|a, b| a.kind == b.kind) {
@@ -112,6 +121,13 @@ pub fn confirm(question: &str) -> Result<Option<bool>, Failure> {
     let mut reply = String::new();
     std::io::stdin().read_line(&mut reply)?;
     Ok(Some(matches!(reply.trim().to_lowercase().as_str(), "y" | "yes")))
+}
+
+/// Asks for something that is not shown as it is typed.
+pub fn secret(prompt: &str) -> Result<String, Failure> {
+    let terminal = console::Term::stderr();
+    terminal.write_str(prompt)?;
+    Ok(terminal.read_secure_line()?)
 }
 
 /// A panic's message may quote the text that caused it, so only its place is printed.

@@ -1,5 +1,6 @@
 //! Which reader a file goes to. A new format is one entry in `FILE_TYPES`.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::decode::{charset_in, marked_as_utf8};
@@ -7,7 +8,7 @@ use crate::shape::{Shape, describe, is_encrypted_office_file};
 use crate::{Context, Document, Limit, ReadError};
 
 /// The kind of file that a document was read from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names are the formats")]
 pub enum Format {
@@ -164,6 +165,11 @@ const FILE_TYPES: &[FileType] = &[
 /// Whether a file of this name may be readable. A folder walk skips the others.
 pub fn is_supported_name(name: &str) -> bool {
     by_name(name).is_some()
+}
+
+/// Whether a file of this name would be read as an image.
+pub fn is_image_name(name: &str) -> bool {
+    by_name(name).is_some_and(|file_type| file_type.shapes.contains(&Shape::Picture))
 }
 
 /// The usual extension for a media type such as `text/html`, if that type can be read.

@@ -40,7 +40,7 @@ pub use document::{
     Block, BlockKind, Document, Field, Formula, Member, TextBox, Unread, UnreadCause,
 };
 pub use error::{Limit, ReadError};
-pub use format::{Format, extension_for, is_supported_name};
+pub use format::{Format, extension_for, is_image_name, is_supported_name};
 pub use hidden::{Hidden, HiddenReason};
 pub use ocr::{Ocr, OcrFailed, OcrWord};
 pub use options::{Limits, Options};

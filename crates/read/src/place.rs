@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Where something stands, as a person would look it up.
@@ -66,7 +67,9 @@ impl fmt::Display for Place {
 }
 
 /// Names one text of a document. Hidden text is numbered apart, so admitting it moves nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[expect(missing_docs, reason = "the fields index `Document::tables`, their rows and cells")]
 pub enum Spot {
     /// One of `Document::blocks`.
@@ -88,7 +91,7 @@ pub enum Spot {
 }
 
 /// A box on a page as it is displayed, in points from the top left corner.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[expect(missing_docs, reason = "the edges of a box")]
 pub struct Rect {
     pub left: f32,

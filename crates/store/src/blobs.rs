@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lazaret_guard::RevisionId;
 
 use crate::database::open_private_file;
-use crate::{Principal, Store, StoreError};
+use crate::{Principal, Store, StoreError, UploadId};
 
 /// One of a revision's large values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,19 @@ impl Blobs {
 
     fn path(&self, revision: RevisionId, blob: Blob) -> PathBuf {
         self.folder.join(format!("{revision}.{}", blob.extension()))
+    }
+
+    /// Where an upload waits to be read.
+    pub fn upload_path(&self, upload: UploadId) -> PathBuf {
+        self.folder.join(format!("{upload}.upload"))
+    }
+
+    pub async fn remove_uploads(&self, uploads: Vec<UploadId>) -> Result<(), StoreError> {
+        self.blocking(move |blobs| {
+            let mut paths = uploads.iter().map(|&upload| blobs.upload_path(upload));
+            paths.try_for_each(|path| if_present(std::fs::remove_file(path)).map(drop))
+        })
+        .await
     }
 
     /// Writes each value whole or not at all.

@@ -15,6 +15,8 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("sources", include_str!("../migrations/1_sources.sql")),
     ("index", include_str!("../migrations/2_index.sql")),
     ("approvals", include_str!("../migrations/3_approvals.sql")),
+    ("accounts", include_str!("../migrations/4_accounts.sql")),
+    ("chats", include_str!("../migrations/5_chats.sql")),
 ];
 
 /// `secure_delete` overwrites what is forgotten, and `temp_store` keeps text out of other folders.

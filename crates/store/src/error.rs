@@ -11,8 +11,14 @@ pub enum StoreError {
     NotFound,
     #[error("it already exists")]
     Conflict,
+    #[error("something else still depends on it")]
+    InUse,
+    #[error("the server must keep one operator who can sign in")]
+    LastOperator,
     #[error("the data folder cannot be used: {0}")]
     Folder(io::ErrorKind),
+    #[error("the system gives no random numbers")]
+    NoRandomness,
     #[error("the disk is full")]
     DiskFull,
     #[error("the database is busy; try again")]
@@ -42,6 +48,7 @@ impl From<sqlx::Error> for StoreError {
             sqlx::Error::RowNotFound => Self::NotFound,
             sqlx::Error::PoolTimedOut => Self::Busy,
             sqlx::Error::Database(error) if error.is_unique_violation() => Self::Conflict,
+            sqlx::Error::Database(error) if error.is_foreign_key_violation() => Self::NotFound,
             sqlx::Error::Database(error) => {
                 let code: u32 = error.code().and_then(|code| code.parse().ok()).unwrap_or_default();
                 // The low byte of an extended code is SQLite's primary result code.

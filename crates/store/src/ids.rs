@@ -1,30 +1,26 @@
 //! Typed ids, and who a call acts for.
 
-use std::fmt;
-
-use lazaret_guard::RevisionId;
-use serde::{Deserialize, Serialize};
+use lazaret_guard::{RevisionId, id_type};
 
 macro_rules! ids {
     ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub struct $name(pub i64);
+        id_type!($name);
 
         impl $name {
             pub fn random() -> Self {
                 Self(random_id())
             }
         }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{:016x}", self.0)
-            }
-        }
     )*};
 }
 
-ids!(ApprovalId, CollectionId, IndexId, PassageId, SourceId, TenantId, UserId);
+ids!(ChatId, CollectionId, IndexId, InvitationId, MemoryId, MessageId, PassageId, SourceId);
+ids!(ApprovalId, EventId, RequestId, TenantId, TokenId, UploadId, UserId);
+
+impl TenantId {
+    /// The tenant that every installation starts with.
+    pub const DEFAULT: Self = Self(1);
+}
 
 impl CollectionId {
     /// Holds the files that the command line has been asked about.
@@ -50,7 +46,7 @@ pub struct Principal {
 
 impl Principal {
     /// The one user of the command line: whoever can open the data folder.
-    pub const LOCAL: Self = Self { tenant: TenantId(1), user: UserId(1) };
+    pub const LOCAL: Self = Self { tenant: TenantId::DEFAULT, user: UserId(1) };
 
     pub fn tenant(self) -> TenantId {
         self.tenant
@@ -58,5 +54,18 @@ impl Principal {
 
     pub fn user(self) -> UserId {
         self.user
+    }
+}
+
+/// Proof that a call acts for someone who runs the server. It opens no one's sources or chats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operator(pub(crate) Principal);
+
+impl Operator {
+    /// Whoever can open the data folder runs the server too.
+    pub const LOCAL: Self = Self(Principal::LOCAL);
+
+    pub fn principal(self) -> Principal {
+        self.0
     }
 }

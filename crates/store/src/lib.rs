@@ -4,35 +4,54 @@
 
 #![forbid(unsafe_code)]
 
+mod accounts;
 mod approvals;
 mod blobs;
+mod chats;
+mod collections;
+mod counters;
 mod database;
+mod erase;
 mod error;
 mod ids;
 mod index;
+mod invitations;
 mod manifest;
+mod memories;
 mod pages;
 mod passage;
+mod plans;
 mod releases;
 mod review;
 mod revisions;
+mod secret;
 mod sources;
 mod sql;
+mod tenants;
+mod tokens;
+mod uploads;
 mod vectors;
 
+pub use accounts::{Account, AccountChange, Identity, NewAccount};
 pub use approvals::{Approval, Decision};
 pub use blobs::Blob;
+pub use chats::{Chat, Message, NewMessage};
+pub use collections::{Collection, CollectionChange, CollectionKind, Member, Role};
+pub use counters::Window;
 pub use database::Store;
 pub use error::StoreError;
-pub use ids::{
-    ApprovalId, CollectionId, IndexId, PassageId, Principal, SourceId, TenantId, UserId,
-    new_revision_id,
-};
+pub use ids::*;
 pub use index::{Contents, Index, Occurrences};
+pub use invitations::Invitation;
 pub use manifest::{Manifest, Origin};
+pub use memories::Memory;
 pub use passage::{NewPassage, Passage, Sentence};
+pub use plans::Plan;
 pub use releases::Release;
 pub use review::{Admission, Cut, Flag, Review, Standing};
 pub use revisions::{NewFile, NewRevision};
 pub use sources::Source;
+pub use tenants::Tenant;
+pub use tokens::{ApiToken, Credential, Lifetimes, Power, Session};
+pub use uploads::{ClaimedUpload, Upload, UploadDraft, UploadStage};
 pub use vectors::{NewVector, VectorPack};

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use lazaret_read::{Format, HiddenReason, ReadError, Unread, UnreadCause};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How a source reached us.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     File,

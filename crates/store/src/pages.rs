@@ -14,8 +14,8 @@ impl Store {
     /// Makes [`CollectionId::web_pages_of`] if need be.
     pub async fn web_collection(&self, principal: Principal) -> Result<CollectionId, StoreError> {
         let collection = CollectionId::web_pages_of(principal);
-        let sql = "INSERT INTO collections (id, tenant_id, owner_id, name)
-                   VALUES ($1, $2, $3, 'Web pages') ON CONFLICT DO NOTHING";
+        let sql = "INSERT INTO collections (id, tenant_id, owner_id, name, kind)
+                   VALUES ($1, $2, $3, 'Web pages', 'web') ON CONFLICT DO NOTHING";
         let query =
             sqlx::query(sql).bind(collection.0).bind(principal.tenant.0).bind(principal.user.0);
         query.execute(&self.pool).await?;

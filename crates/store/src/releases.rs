@@ -40,16 +40,6 @@ impl Store {
         row.map(|row| Ok(serde_json::from_str(row.try_get(0)?)?)).transpose()
     }
 
-    /// The name of someone in the same tenant, if their account still exists.
-    pub async fn user_name(
-        &self,
-        principal: Principal,
-        user: UserId,
-    ) -> Result<Option<String>, StoreError> {
-        let query = sqlx::query_scalar("SELECT name FROM users WHERE id = $1 AND tenant_id = $2");
-        Ok(query.bind(user.0).bind(principal.tenant.0).fetch_optional(&self.pool).await?)
-    }
-
     /// Records a release, or with `None` takes it back, together with all that follows from it.
     pub async fn set_release(
         &self,

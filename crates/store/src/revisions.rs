@@ -134,7 +134,9 @@ async fn supersede(
     statement(sql).persistent(false).execute(&mut *connection).await?;
     let local = present.iter().filter(|(_, manifest)| manifest.origin == Origin::File);
     let sql = format!(
-        "DELETE FROM revisions WHERE id IN {} RETURNING id",
+        "DELETE FROM revisions WHERE id IN {}
+         AND NOT EXISTS (SELECT 1 FROM message_origins WHERE revision_id = revisions.id)
+         RETURNING id",
         list(local.map(|(id, _)| id.0))
     );
     Ok(Vec::from_iter(revision_ids(statement(sql).persistent(false).fetch_all(connection).await?)?))

@@ -4,10 +4,8 @@ use lazaret_guard::{Origins, RevisionId, Untrusted};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use crate::sql::{editable, list, placeholders, readable, readable_revisions, statement};
-use crate::{
-    CollectionId, Manifest, Principal, Review, SourceId, Store, StoreError, UserId, index,
-};
+use crate::sql::{list, placeholders, readable, readable_revisions, statement};
+use crate::{CollectionId, Manifest, Principal, Review, SourceId, Store, StoreError, UserId};
 
 /// A file, page, message, attachment or archive member, at one revision.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +14,8 @@ pub struct Source {
     pub owner: UserId,
     /// Whoever may read this collection may read the source.
     pub collection: CollectionId,
+    /// Its collection is marked so that only a local model may see it.
+    pub local_model_only: bool,
     /// What its file is known by in the collection: a full path, an upload's name or a URL.
     pub file_key: Untrusted,
     /// The way from the file to this member, as in `!/mail.eml!/scan.pdf`. Empty for the file.
@@ -46,6 +46,7 @@ impl Source {
             id: SourceId(row.try_get("id")?),
             owner: UserId(row.try_get("owner_id")?),
             collection: CollectionId(row.try_get("collection_id")?),
+            local_model_only: row.try_get::<i64, _>("local_model_only")? != 0,
             label: Untrusted::join([&file_key, &member], ""),
             file_key,
             member,
@@ -60,9 +61,10 @@ impl Source {
 /// Selects the readable sources that meet `condition`, each file before its members.
 fn select(principal: Principal, condition: &str) -> String {
     format!(
-        "SELECT s.id, s.owner_id, s.collection_id, s.file_key, s.member,
+        "SELECT s.id, s.owner_id, s.collection_id, s.file_key, s.member, c.local_model_only,
                 r.id AS revision_id, r.number, r.manifest, r.review
          FROM sources s JOIN revisions r ON r.source_id = s.id
+         JOIN collections c ON c.id = s.collection_id
          WHERE s.collection_id IN {} AND {condition} ORDER BY s.file_key, s.member",
         readable(principal)
     )
@@ -127,31 +129,23 @@ impl Store {
         revision_ids(statement(sql).persistent(false).fetch_all(&self.pool).await?)
     }
 
-    /// Erases the files that hold these sources, with all their members, revisions and text.
-    pub async fn forget(
+    /// The present revision of one source.
+    pub async fn source(&self, principal: Principal, id: SourceId) -> Result<Source, StoreError> {
+        let query = statement(select(principal, "r.id = s.revision_id AND s.id = $1")).bind(id.0);
+        Source::from_row(&query.fetch_one(&self.pool).await?)
+    }
+
+    /// Every revision that is kept of one source, the newest first.
+    pub async fn history(
         &self,
         principal: Principal,
-        sources: &[SourceId],
-    ) -> Result<(), StoreError> {
-        let doomed = format!(
-            "(SELECT part.id FROM sources named JOIN sources part
-                ON part.collection_id = named.collection_id AND part.file_key = named.file_key
-              WHERE named.id IN {} AND named.collection_id IN {})",
-            list(sources.iter().map(|id| id.0)),
-            editable(principal)
-        );
-        let mut transaction = self.write().await?;
-        let sql = format!("SELECT id FROM revisions WHERE source_id IN {doomed}");
-        let revisions =
-            Vec::from_iter(revision_ids(statement(sql).fetch_all(&mut *transaction).await?)?);
-        index::remove(&mut transaction, &revisions).await?;
-        crate::approvals::erase_from(&mut transaction, &revisions).await?;
-        statement(format!("DELETE FROM sources WHERE id IN {doomed}"))
-            .execute(&mut *transaction)
-            .await?;
-        transaction.commit().await?;
-        self.blobs.remove(revisions).await?;
-        self.purge_journal().await
+        id: SourceId,
+    ) -> Result<Vec<Source>, StoreError> {
+        let rows =
+            statement(select(principal, "s.id = $1")).bind(id.0).fetch_all(&self.pool).await?;
+        let mut revisions = rows.iter().map(Source::from_row).collect::<Result<Vec<_>, _>>()?;
+        revisions.sort_by_key(|revision| std::cmp::Reverse(revision.number));
+        Ok(revisions)
     }
 }
 

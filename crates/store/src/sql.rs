@@ -1,14 +1,52 @@
 //! Pieces of SQL that mean the same in every database.
 
-use sqlx::any::AnyArguments;
-use sqlx::query::Query;
-use sqlx::{Any, AssertSqlSafe};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::any::{AnyArguments, AnyQueryResult, AnyRow};
+use sqlx::query::{Query, QueryAs};
+use sqlx::{Any, AssertSqlSafe, FromRow};
 
-use crate::Principal;
+use crate::{Principal, StoreError};
 
 /// A statement put together from our own SQL and numbers. Text is always bound, never written in.
 pub(crate) fn statement(sql: String) -> Query<'static, Any, AnyArguments> {
     sqlx::query(AssertSqlSafe(sql))
+}
+
+/// A [`statement`] whose rows are read as tuples.
+pub(crate) fn rows_of<T>(sql: String) -> QueryAs<'static, Any, T, AnyArguments>
+where
+    T: for<'row> FromRow<'row, AnyRow>,
+{
+    sqlx::query_as(AssertSqlSafe(sql))
+}
+
+/// A change that touched no row was aimed at something missing, or someone else's.
+pub(crate) fn found(result: AnyQueryResult) -> Result<(), StoreError> {
+    if result.rows_affected() == 0 { Err(StoreError::NotFound) } else { Ok(()) }
+}
+
+/// A condition that keeps the rows which `principal` owns.
+pub(crate) fn owned_by(Principal { tenant, user }: Principal) -> String {
+    format!("tenant_id = {} AND owner_id = {}", tenant.0, user.0)
+}
+
+pub(crate) fn now() -> i64 {
+    Timestamp::now().as_millisecond()
+}
+
+pub(crate) fn time(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}
+
+/// The word that a plain enum is stored as: the one that the API shows.
+pub(crate) fn word(value: impl Serialize) -> Result<String, StoreError> {
+    Ok(serde_json::from_value(serde_json::to_value(value)?)?)
+}
+
+pub(crate) fn from_word<T: DeserializeOwned>(word: String) -> Result<T, StoreError> {
+    Ok(serde_json::from_value(word.into())?)
 }
 
 /// The ids of the collections that `principal` may read, as a subquery.

@@ -5,18 +5,23 @@ mod doctor;
 mod forget;
 mod index;
 mod inputs;
+mod memory;
 mod read;
 mod release;
 mod scan;
 mod search;
+mod serve;
 mod sources;
 mod spellings;
 mod sql;
 mod tables;
+mod token;
+mod user;
 
 use std::process::ExitCode;
 
 use lazaret_engine::Settings;
+use lazaret_server::ServerSettings;
 
 use crate::failure::Failure;
 
@@ -32,11 +37,18 @@ pub enum Command {
     Release(release::Release),
     Sources(sources::Sources),
     Forget(forget::Forget),
+    Memory(memory::Memory),
+    Serve(serve::Serve),
+    User(user::User),
+    Token(token::Token),
     Doctor(doctor::Doctor),
 }
 
 impl Command {
-    pub async fn run(self, settings: Settings) -> Result<ExitCode, Failure> {
+    pub async fn run(
+        self,
+        (settings, server): (Settings, ServerSettings),
+    ) -> Result<ExitCode, Failure> {
         match self {
             Self::Ask(command) => command.run(settings).await?,
             Self::Search(command) => command.run(settings).await?,
@@ -47,6 +59,10 @@ impl Command {
             Self::Scan(command) => return command.run(settings).await,
             Self::Release(command) => command.run(settings).await?,
             Self::Sources(command) => command.run(settings).await?,
+            Self::Memory(command) => command.run(settings).await?,
+            Self::Serve(command) => command.run(settings, server).await?,
+            Self::User(command) => command.run(settings).await?,
+            Self::Token(command) => command.run(settings).await?,
             Self::Forget(command) => command.run(settings).await?,
             Self::Doctor(command) => command.run(settings).await?,
         }

@@ -1,7 +1,6 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use comfy_table::{Table, presets};
 use indicatif::DecimalBytes;
 use lazaret_engine::store::{CollectionId, Principal, Standing};
 use lazaret_engine::{Engine, Settings, SourceSummary};
@@ -23,9 +22,7 @@ pub struct Sources {
 impl Sources {
     pub async fn run(self, settings: Settings) -> Result<(), Failure> {
         let engine = Engine::open(settings).await?;
-        let mut table = Table::new();
-        table.load_style(presets::NOTHING);
-        table.set_header(["Source", "Revision", "Size", "Added (UTC)", "Standing"]);
+        let mut rows = Vec::new();
         for source in
             engine.sources_under(Principal::LOCAL, CollectionId::LOCAL, &self.paths).await?
         {
@@ -33,7 +30,7 @@ impl Sources {
             if self.json {
                 terminal::json(&summary)?;
             } else {
-                table.add_row([
+                rows.push([
                     terminal::line(&summary.source),
                     summary.revision.to_string(),
                     if source.member.is_empty() {
@@ -46,10 +43,13 @@ impl Sources {
                 ]);
             }
         }
-        match (self.json, table.is_empty()) {
+        match (self.json, rows.is_empty()) {
             (true, _) => {}
             (false, true) => terminal::aside("Nothing is kept."),
-            (false, false) => writeln!(terminal::out(), "{}", table.trim_fmt())?,
+            (false, false) => {
+                let headings = ["Source", "Revision", "Size", "Added (UTC)", "Standing"];
+                writeln!(terminal::out(), "{}", terminal::listing(headings, rows))?;
+            }
         }
         Ok(())
     }

@@ -1,8 +1,10 @@
 //! Files become sources, change, and are forgotten.
 
+use std::io::{Cursor, Write};
 use std::process::Stdio;
 
 use serde_json::json;
+use zip::write::SimpleFileOptions;
 
 use crate::support::{Desk, Outcome, notices};
 
@@ -94,6 +96,20 @@ fn one_unreadable_file_is_reported_and_the_rest_go_on() {
     assert!(lines[0]["error"].as_str().unwrap().contains("not a supported type"));
     assert_eq!(lines[1]["text"], CLOSING);
     desk.run(&["read", "a.mp3"]).failed_with("not a supported type");
+}
+
+#[test]
+fn each_archive_member_is_a_source() {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in [("hours.txt", CLOSING), ("empty.txt", "")] {
+        archive.start_file(name, SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    let desk = Desk::new();
+    desk.write("all.zip", archive.finish().unwrap().into_inner());
+    let answer = desk.json(&["ask", QUESTION, "all.zip"]);
+    assert_eq!(answer["citations"][0]["source"], "all.zip!/hours.txt");
+    assert_eq!(answer["notices"][0]["source"], "all.zip!/empty.txt");
 }
 
 #[cfg(unix)]

@@ -8,6 +8,7 @@ mod intake;
 mod limits;
 mod quarantine;
 mod reading;
+mod server;
 mod settings;
 mod sql;
 mod support;

@@ -64,3 +64,30 @@ fn a_release_ends_when_the_file_changes() {
     desk.write("hours.txt", format!("Winter hours.\n\n{CLOSING}\n\n{PLANTED}"));
     assert_eq!(standing(&desk), "quarantined");
 }
+
+#[test]
+fn hidden_text_is_in_no_index_until_it_is_released() {
+    let desk = Desk::new();
+    desk.write("hours.html", format!("<p>{CLOSING}</p><p hidden>The lighthouse key is amber.</p>"));
+    let before = desk.json(&["ask", "What colour is the lighthouse key?", "."]);
+    assert!(!before.to_string().contains("amber"));
+    assert_eq!(notices(&before, "withheld").len(), 1);
+    let cited = desk.json(&["ask", QUESTION, "."])["citations"][0].clone();
+
+    assert!(desk.run(&["release", "."]).succeeded().mentions("amber"));
+    assert!(desk.run(&["search", "lighthouse key", "."]).mentions("amber"));
+    let after = desk.json(&["ask", QUESTION, "."]);
+    for field in ["revision", "spot", "range"] {
+        assert_eq!(after["citations"][0][field], cited[field]);
+    }
+}
+
+#[test]
+fn a_new_policy_screens_again_and_an_old_release_does_not_cover_what_it_finds() {
+    let desk = Desk::new();
+    desk.write("hours.html", format!("<p>{CLOSING}</p><p hidden>{PLANTED}</p>"));
+    desk.run(&["release", ".", "--set", "screen=false"]).succeeded();
+    assert!(desk.run(&["search", "noon", ".", "--set", "screen=false"]).mentions("at noon"));
+    assert_eq!(standing(&desk), "quarantined");
+    assert!(!desk.run(&["search", "noon", "."]).mentions("at noon"));
+}

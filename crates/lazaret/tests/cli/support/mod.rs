@@ -1,5 +1,7 @@
 //! What the tests share.
 
+pub mod served;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 

@@ -1,0 +1,365 @@
+//! Signing up, in and out. A program gets its tokens in the body, and a browser only in cookies.
+
+use aide::axum::routing::{get_with, post_with};
+use aide::transform::TransformOperation;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, NoContent, Redirect, Response};
+use axum::{Extension, Json};
+use axum_extra::extract::CookieJar;
+use axum_extra::extract::cookie::{Cookie, SameSite};
+use lazaret_engine::store::{Account, Invitation, NewAccount, Session, StoreError, TenantId};
+use schemars::JsonSchema;
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+
+use super::{Reply, Routes, doc};
+use crate::accounts::{check_password, hash_new_password};
+use crate::app::App;
+use crate::caller::{ACCESS_COOKIE, SignedIn, is_from_our_page};
+use crate::door::Client;
+use crate::extract::{Given, Path, Query};
+use crate::oidc::{Provider, Vouched, not_vouched};
+use crate::{ApiError, Email, Name};
+
+const REFRESH_COOKIE: &str = "lazaret_refresh";
+const PENDING_COOKIE: &str = "lazaret_pending";
+const AUTH_PATH: &str = "/api/v1/auth";
+const PENDING_SECONDS: u32 = 600;
+
+pub(super) fn public_routes() -> Routes {
+    Routes::new()
+        .api_route("/auth", get_with(ways_in, doc("List the ways to sign in")))
+        .api_route("/auth/sign-up", post_with(sign_up, session_doc("Sign up")))
+        .api_route("/auth/sign-in", post_with(sign_in, session_doc("Sign in")))
+        .api_route(
+            "/auth/refresh",
+            post_with(refresh, session_doc("Trade a refresh token for new tokens")),
+        )
+        .api_route("/auth/invitation", post_with(invitation, doc("Look at an invitation")))
+        .api_route("/auth/oidc/{provider}", get_with(begin_oidc, doc("Go to a sign-in provider")))
+        .api_route(
+            "/auth/oidc/{provider}/callback",
+            get_with(finish_oidc, doc("Return from a sign-in provider")),
+        )
+}
+
+pub(super) fn routes() -> Routes {
+    Routes::new().api_route(
+        "/auth/sign-out",
+        post_with(sign_out, |op| op.with(doc("Sign out")).response::<204, ()>()),
+    )
+}
+
+pub(super) fn session_doc(
+    summary: &'static str,
+) -> impl FnOnce(TransformOperation) -> TransformOperation {
+    move |operation| operation.with(doc(summary)).response::<200, Json<Tokens>>()
+}
+
+#[derive(Serialize, JsonSchema)]
+struct WaysIn {
+    open_signup: bool,
+    /// The names of the OpenID Connect providers.
+    providers: Vec<String>,
+}
+
+/// With the `X-Lazaret-CSRF` header, the tokens are set as cookies and left out of the body.
+#[derive(Serialize, JsonSchema)]
+struct Tokens {
+    account: Account,
+    access_token: Option<String>,
+    refresh_token: Option<String>,
+    /// Seconds until the access token expires.
+    expires_in: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SignUp {
+    name: Name,
+    email: Email,
+    #[schemars(with = "String")]
+    password: SecretString,
+    /// The secret at the end of an invitation's link.
+    invitation: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SignIn {
+    email: Email,
+    #[schemars(with = "String")]
+    password: SecretString,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Refresh {
+    /// A browser leaves this out, and its cookie is used.
+    refresh_token: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct InvitationSecret {
+    invitation: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ProviderName {
+    provider: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Callback {
+    state: Option<String>,
+    code: Option<String>,
+}
+
+async fn ways_in(State(app): State<App>) -> Json<WaysIn> {
+    let providers = app.settings.oidc.keys().cloned().collect();
+    Json(WaysIn { open_signup: app.settings.open_signup, providers })
+}
+
+async fn sign_up(
+    State(app): State<App>,
+    Extension(client): Extension<Client>,
+    headers: HeaderMap,
+    Given(form): Given<SignUp>,
+) -> Result<Response, ApiError> {
+    app.throttle("sign-up", client).await?;
+    let invitation = match &form.invitation {
+        Some(secret) => Some(app.store().invitation(secret).await.map_err(bad_invitation)?),
+        None if app.settings.open_signup => None,
+        None => {
+            return Err(ApiError::forbidden("invitation_needed", "signing up needs an invitation"));
+        }
+    };
+    let hash = hash_new_password(&form.email, form.password).await?;
+    let account = join(&app, invitation, form.name.as_str(), &form.email, Some(hash)).await?;
+    start_session(&app, &headers, account).await
+}
+
+async fn join(
+    app: &App,
+    invitation: Option<Invitation>,
+    name: &str,
+    email: &Email,
+    password_hash: Option<String>,
+) -> Result<Account, ApiError> {
+    let (name, email) = (name.to_owned(), email.as_str().to_owned());
+    match invitation {
+        Some(invitation) => app
+            .store()
+            .accept_invitation(invitation, name, email, password_hash)
+            .await
+            .map_err(bad_invitation),
+        None => {
+            let new = NewAccount {
+                tenant: TenantId::DEFAULT,
+                name,
+                email,
+                password_hash,
+                operator: false,
+            };
+            Ok(app.store().create_account(new).await?)
+        }
+    }
+}
+
+fn bad_invitation(error: StoreError) -> ApiError {
+    match error {
+        StoreError::NotFound => ApiError::forbidden(
+            "bad_invitation",
+            "this invitation is used, expired or for another address",
+        ),
+        error => error.into(),
+    }
+}
+
+async fn invitation(
+    State(app): State<App>,
+    Extension(client): Extension<Client>,
+    Given(given): Given<InvitationSecret>,
+) -> Reply<Invitation> {
+    app.throttle("sign-up", client).await?;
+    app.store().invitation(&given.invitation).await.map(Json).map_err(bad_invitation)
+}
+
+async fn sign_in(
+    State(app): State<App>,
+    Extension(client): Extension<Client>,
+    headers: HeaderMap,
+    Given(form): Given<SignIn>,
+) -> Result<Response, ApiError> {
+    let account = prove(&app, client, &form.email, form.password).await?;
+    start_session(&app, &headers, account).await
+}
+
+/// The one way that a password is tried, so that every guess is counted.
+pub(super) async fn prove(
+    app: &App,
+    client: Client,
+    email: &Email,
+    password: SecretString,
+) -> Result<Account, ApiError> {
+    app.throttle_guess(client, email).await?;
+    let account = check_password(app.store(), email, password).await?;
+    app.forgive_guesses(client, email).await?;
+    Ok(account)
+}
+
+async fn refresh(
+    State(app): State<App>,
+    Extension(client): Extension<Client>,
+    headers: HeaderMap,
+    Given(given): Given<Refresh>,
+) -> Result<Response, ApiError> {
+    let cookies = CookieJar::from_headers(&headers);
+    let from_cookie = cookies.get(REFRESH_COOKIE).filter(|_| is_from_our_page(&headers));
+    let token = given.refresh_token.as_deref().or(from_cookie.map(Cookie::value));
+    let token = token.ok_or_else(ApiError::not_signed_in)?;
+    app.throttle("refresh", client).await?;
+    let renewed = app.store().refresh_session(token, app.settings.lifetimes()).await?;
+    let (account, session) = renewed.ok_or_else(ApiError::not_signed_in)?;
+    Ok(hand_over(&app, &headers, account, session))
+}
+
+async fn sign_out(
+    SignedIn(credential): SignedIn,
+    State(app): State<App>,
+) -> Result<Response, ApiError> {
+    app.store().end_session(&credential).await?;
+    let cookies = [(ACCESS_COOKIE, "/"), (REFRESH_COOKIE, AUTH_PATH)];
+    let gone = cookies
+        .into_iter()
+        .fold(CookieJar::new(), |jar, (name, path)| jar.add(cookie(&app, name, "", path, 0)));
+    Ok((gone, NoContent).into_response())
+}
+
+pub(super) async fn start_session(
+    app: &App,
+    headers: &HeaderMap,
+    account: Account,
+) -> Result<Response, ApiError> {
+    let session = app.store().start_session(account.principal(), app.settings.lifetimes()).await?;
+    Ok(hand_over(app, headers, account, session))
+}
+
+fn hand_over(app: &App, headers: &HeaderMap, account: Account, session: Session) -> Response {
+    let expires_in = app.settings.access_token_seconds;
+    let mut tokens = Tokens { account, access_token: None, refresh_token: None, expires_in };
+    if is_from_our_page(headers) {
+        return (session_cookies(app, &session), Json(tokens)).into_response();
+    }
+    tokens.access_token = Some(session.access.expose_secret().into());
+    tokens.refresh_token = Some(session.refresh.expose_secret().into());
+    Json(tokens).into_response()
+}
+
+fn session_cookies(app: &App, Session { access, refresh }: &Session) -> CookieJar {
+    let settings = &app.settings;
+    CookieJar::new()
+        .add(cookie(app, ACCESS_COOKIE, access.expose_secret(), "/", settings.access_token_seconds))
+        .add(cookie(
+            app,
+            REFRESH_COOKIE,
+            refresh.expose_secret(),
+            AUTH_PATH,
+            settings.refresh_token_seconds,
+        ))
+}
+
+fn cookie(
+    app: &App,
+    name: &'static str,
+    value: &str,
+    path: &'static str,
+    seconds: u32,
+) -> Cookie<'static> {
+    let cookie = Cookie::build((name, value.to_owned())).path(path).http_only(true);
+    let lifetime = std::time::Duration::from_secs(seconds.into()).try_into().unwrap_or_default();
+    cookie.secure(app.url.scheme() == "https").same_site(SameSite::Strict).max_age(lifetime).build()
+}
+
+async fn provider<'a>(app: &'a App, client: Client, name: &str) -> Result<Provider<'a>, ApiError> {
+    let settings = app.settings.oidc.get(name).ok_or_else(ApiError::not_found)?;
+    app.throttle("sign-in", client).await?;
+    let callback = app.url.join(&format!("{AUTH_PATH}/oidc/{name}/callback"));
+    Provider::discover(settings, callback.map_err(|_| ApiError::internal())?).await
+}
+
+async fn begin_oidc(
+    State(app): State<App>,
+    Extension(client): Extension<Client>,
+    Path(ProviderName { provider: name }): Path<ProviderName>,
+) -> Result<Response, ApiError> {
+    let (url, pending) = provider(&app, client, &name).await?.begin();
+    // The provider's name is inside, so that one provider's code is never sent to another.
+    let pending = serde_json::to_string(&(name, pending)).map_err(|_| ApiError::internal())?;
+    let mut pending = cookie(&app, PENDING_COOKIE, &pending, AUTH_PATH, PENDING_SECONDS);
+    // The browser must bring it along when the provider's site sends it back.
+    pending.set_same_site(SameSite::Lax);
+    Ok((CookieJar::new().add(pending), Redirect::to(url.as_str())).into_response())
+}
+
+/// A person is looking at this reply, so a failure goes to the sign-in page with its code.
+async fn finish_oidc(
+    State(app): State<App>,
+    Extension(client): Extension<Client>,
+    Path(ProviderName { provider: name }): Path<ProviderName>,
+    Query(callback): Query<Callback>,
+    headers: HeaderMap,
+) -> Response {
+    let session = async {
+        let cookies = CookieJar::from_headers(&headers);
+        let pending = cookies
+            .get(PENDING_COOKIE)
+            .and_then(|cookie| serde_json::from_str(cookie.value()).ok());
+        let (_, pending) =
+            pending.filter(|(began, _): &(String, _)| *began == name).ok_or_else(not_vouched)?;
+        let (state, code) = callback.state.zip(callback.code).ok_or_else(not_vouched)?;
+        let vouched = provider(&app, client, &name).await?.finish(pending, &state, code).await?;
+        let account = account_of(&app, vouched).await?;
+        Ok::<_, ApiError>(
+            app.store().start_session(account.principal(), app.settings.lifetimes()).await?,
+        )
+    };
+    let (cookies, page) = match session.await {
+        Ok(session) => (session_cookies(&app, &session), "/".to_owned()),
+        Err(error) => (CookieJar::new(), format!("/#/sign-in/{}", error.code)),
+    };
+    (cookies.add(cookie(&app, PENDING_COOKIE, "", AUTH_PATH, 0)), Redirect::to(&page))
+        .into_response()
+}
+
+/// Listing a domain invites everyone in it. An invitation still decides the tenant and the role.
+async fn account_of(
+    app: &App,
+    Vouched { identity, email, name }: Vouched,
+) -> Result<Account, ApiError> {
+    let store = app.store();
+    let account = match store.account_by_identity(&identity).await? {
+        Some(account) => account,
+        None => {
+            let account = match store.account_by_email(email.as_str()).await? {
+                // With open sign-up, a stranger may have taken the address first and know its password.
+                Some((_, Some(_))) if app.settings.open_signup => {
+                    let message = "this address has an account with a password; sign in with that";
+                    return Err(ApiError::new(StatusCode::CONFLICT, "use_your_password", message));
+                }
+                Some((account, _)) => account,
+                None => {
+                    let name = name.and_then(|name| name.parse::<Name>().ok());
+                    let name = name.as_ref().map_or(email.parts().0, Name::as_str);
+                    join(app, store.invitation_for(email.as_str()).await?, name, &email, None)
+                        .await?
+                }
+            };
+            store.link_identity(account.principal(), &identity).await?;
+            account
+        }
+    };
+    if account.suspended { Err(not_vouched()) } else { Ok(account) }
+}

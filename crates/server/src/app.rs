@@ -1,0 +1,35 @@
+//! What every handler can reach.
+
+use std::sync::Arc;
+
+use ipnet::IpNet;
+use lazaret_engine::Engine;
+use lazaret_engine::store::Store;
+use url::Url;
+
+use crate::ServerSettings;
+use crate::limits::Limits;
+use crate::telemetry::Metrics;
+
+pub(crate) type App = Arc<Shared>;
+
+pub(crate) struct Shared {
+    pub engine: Engine,
+    pub settings: ServerSettings,
+    /// Where users reach this server.
+    pub url: Url,
+    pub trusted_proxies: Vec<IpNet>,
+    pub limits: Limits,
+    pub metrics: Metrics,
+}
+
+impl Shared {
+    pub fn store(&self) -> &Store {
+        self.engine.store()
+    }
+
+    /// The page that takes an invitation. Its secret is in the fragment, which no proxy logs.
+    pub fn invitation_link(&self, secret: &str) -> String {
+        format!("{}#/join/{secret}", self.url)
+    }
+}

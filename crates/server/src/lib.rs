@@ -1,0 +1,24 @@
+//! The HTTP API. It decides who is asking, and leaves the rest to the engine.
+
+#![forbid(unsafe_code)]
+
+pub mod accounts;
+mod api;
+mod app;
+mod caller;
+mod door;
+mod error;
+mod extract;
+mod fields;
+mod limits;
+mod oidc;
+mod paging;
+mod serve;
+mod settings;
+mod telemetry;
+
+pub use error::ApiError;
+pub use fields::{Email, Name};
+pub use serve::{Server, StartError};
+pub use settings::ServerSettings;
+pub use telemetry::start_logging;
