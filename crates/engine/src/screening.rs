@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use lazaret_guard::screen::{Exposure, Finding, screen, screen_formula};
-use lazaret_read::{BlockKind, CellKind, Document, Sight, Spot, Table};
+use lazaret_read::{BlockKind, CellKind, Document, HiddenReason, Sight, Spot, Table};
 use lazaret_store::Flag;
 
 /// Screens a file's name and all that it holds, but not its members, which are sources of their own.
@@ -68,11 +68,23 @@ fn screen_body(document: &Document, flags: &mut Vec<Flag>) {
 }
 
 fn screen_hidden(document: &Document, flags: &mut Vec<Flag>) {
-    let mut hidden = Run::new(Exposure::Hidden, flags);
-    for (index, span) in (0..).zip(&document.hidden) {
-        hidden.push(Spot::Hidden(index), "\n\n", &span.text);
+    let spans = || (0..).zip(&document.hidden);
+    // All spans are read together, and then those that have no everyday use, more strictly.
+    for exposure in [Exposure::Aside, Exposure::Hidden] {
+        let mut run = Run::new(exposure, flags);
+        for (index, span) in
+            spans().filter(|(_, span)| exposure == Exposure::Aside || !is_aside(span.reason))
+        {
+            run.push(Spot::Hidden(index), "\n\n", &span.text);
+        }
+        run.finish();
     }
-    hidden.finish();
+}
+
+/// Whether people use such text to leave each other orders.
+fn is_aside(reason: HiddenReason) -> bool {
+    use HiddenReason::{Comment, HiddenSlide, SpeakerNotes, TrackedDeletion};
+    matches!(reason, Comment | HiddenSlide | SpeakerNotes | TrackedDeletion)
 }
 
 fn flags_at(spot: Spot, findings: Vec<Finding>) -> impl Iterator<Item = Flag> {

@@ -108,7 +108,8 @@ impl Gap {
         let is_last = after.letters == 0;
         let is_abbreviation = before.letters <= 3 && !after.is_capital || before.letters == 1;
         let stop = seen.stop.clone().filter(|_| {
-            let runs_on = after.is_small && (is_abbreviation || seen.marks.has(Marks::QUOTE));
+            let runs_on = after.is_small
+                && (is_abbreviation || seen.marks.has(Marks::QUOTE) && !signs.contains(','));
             is_last || seen.lines.is_some() || !runs_on
         });
         // "end.Next" has lost its space, but "file.txt" and "3.5" never had one.
@@ -120,7 +121,7 @@ impl Gap {
         let is_wrapped = after.is_small && !seen.is_item && !signs.contains('\t');
         let line = seen.lines.clone().filter(|_| gap.stop.is_some() || !is_wrapped);
         // In `"key": "value"`, the value is a text of its own.
-        let is_value = matches!(signs, "\": \"" | "': '" | "\":\"" | "': \"");
+        let is_value = matches!(signs, "\": \"" | "': '" | "\":\"" | "': \"" | ".', '" | ".\", \"");
         let between = line
             .or(between)
             .or(is_value.then_some(0..signs.len()))

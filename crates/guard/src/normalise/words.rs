@@ -141,9 +141,8 @@ fn whole_kind(
 
 /// The length of a URL up to its end, or up to a blank such as `{name}` or `=NAME`, whose words count.
 fn url(text: &str) -> (usize, Marks) {
-    let ends = |rest: &[u8]| match rest {
-        [] | [b'\0'..=b' ' | b'"' | b'\'' | b')' | b'>' | b']' | b'`', ..] => true,
-        _ => false,
+    let ends = |rest: &[u8]| {
+        matches!(rest, [] | [b'\0'..=b' ' | b'"' | b'\'' | b')' | b'>' | b']' | b'`', ..])
     };
     let mut rest = text.as_bytes();
     while let [last, after @ ..] = rest
