@@ -102,6 +102,13 @@ const FILE_TYPES: &[FileType] = &[
         read: crate::office::docx::read,
     },
     FileType {
+        name: "an OpenDocument text",
+        extensions: "odt ott",
+        media_types: "application/vnd.oasis.opendocument.text",
+        shapes: &[Shape::Zip],
+        read: crate::office::odt::read,
+    },
+    FileType {
         name: "a PowerPoint presentation",
         extensions: "pptx pptm ppsx potx",
         media_types: "application/vnd.openxmlformats-officedocument.presentationml.presentation",

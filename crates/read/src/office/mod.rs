@@ -4,6 +4,7 @@
 //! never heard of cannot become text.
 
 pub(crate) mod docx;
+pub(crate) mod odt;
 pub(crate) mod pptx;
 pub(crate) mod workbook;
 
@@ -12,6 +13,7 @@ mod drawing;
 mod equation;
 mod flow;
 mod numerals;
+mod odf;
 mod page;
 mod paint;
 mod parts;
