@@ -185,7 +185,8 @@ impl Extent {
                     '\t' => 3.0,
                     ' ' => 0.25,
                     '\u{2e80}'.. => 1.0,
-                    _ => f64::from(super::paint::LETTER_WIDTH),
+                    // On the narrow side, so that lines are not pushed off a page they fit on.
+                    _ => 0.47,
                 };
         }
     }

@@ -25,7 +25,7 @@ impl<'p> Walk<'p> {
         let table = Table {
             properties,
             styles: &self.styles.get(properties.child("w:tblStyle"), "table").chain,
-            widths: node.child("w:tblGrid").children().filter_map(|it| twips(it, "w:w")).collect(),
+            widths: column_widths(node, scope.column.width),
             rows: rows.len(),
         };
         for text in ["w:tblCaption", "w:tblDescription"] {
@@ -177,4 +177,15 @@ impl<'p> Walk<'p> {
             },
         )
     }
+}
+
+/// Word fits a table to its column unless the table's width is fixed.
+fn column_widths(table: Node<'_>, room: f64) -> Vec<f64> {
+    let properties = table.child("w:tblPr");
+    let is_fixed = properties.child("w:tblLayout").get("w:type") == "fixed"
+        || properties.child("w:tblW").get("w:type") == "dxa";
+    let widths = table.child("w:tblGrid").children().filter_map(|it| twips(it, "w:w"));
+    let total: f64 = widths.clone().sum();
+    let scale = if is_fixed || total <= room { 1.0 } else { room / total };
+    widths.map(|width| width * scale).collect()
 }

@@ -282,7 +282,10 @@ impl<'p> Reader<'p> {
     fn rule(&self, node: Node<'p>, prefix: &str) -> Rule {
         let get = |name| node.get(&format!("{prefix}:{name}"));
         let name = get("apply-style-name");
-        let chain = self.styles.lineage("table-cell", &name.replace(' ', "_20_"));
+        // LibreOffice names the style as it is displayed, without the escapes of its real name.
+        let escaped = name.replace('_', "_5f_").replace(' ', "_20_");
+        let is_real = self.styles.get("table-cell", name).exists();
+        let chain = self.styles.lineage("table-cell", if is_real { name } else { &escaped });
         let scale = node.is("calcext:color-scale").then_some(Paint::Varied { opaque: true });
         let fill =
             Some(self.styles.fill(&chain).paint(self.parts)).filter(|it| *it != Paint::Clear);

@@ -30,8 +30,11 @@ fn section(style: Node<'_>) -> String {
             let mut code = "#".to_owned()
                 + &"0".repeat(node.number::<u8>("number:min-integer-digits").unwrap_or(1).into());
             let digits = code.len();
-            for embedded in node.children() {
-                let at = digits.saturating_sub(embedded.number("number:position").unwrap_or(0));
+            let position = |text: &Node<'_>| text.number("number:position").unwrap_or(0);
+            let mut texts: Vec<_> = node.children().take(digits).collect();
+            texts.sort_by_key(position);
+            for embedded in texts {
+                let at = digits.saturating_sub(position(&embedded));
                 code.insert_str(code.floor_char_boundary(at), &literal(embedded.text()));
             }
             code

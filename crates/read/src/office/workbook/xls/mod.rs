@@ -1,6 +1,7 @@
 //! XLS, from Excel 5 on. The record numbers and layouts are those of [MS-XLS].
 
 mod sheet;
+mod summary;
 
 use std::io::{Cursor, Read};
 
@@ -61,9 +62,16 @@ pub(super) fn read(file: &[u8], flow: &mut Flow<'_>) -> Result<(), ReadError> {
             found: crate::shape::describe(file),
         });
     };
-    let mut stream = Vec::new();
-    let source = container.open_stream(name).map_err(damaged)?;
-    source.take(file.len() as u64).read_to_end(&mut stream).map_err(damaged)?;
+    let mut contents = |name| {
+        let mut stream = Vec::new();
+        container
+            .open_stream(name)?
+            .take(file.len() as u64)
+            .read_to_end(&mut stream)
+            .map(|_| stream)
+    };
+    let stream = contents(name).map_err(damaged)?;
+    summary::read(&contents("\u{5}SummaryInformation").unwrap_or_default(), &mut flow.document);
 
     let mut reader = Reader::default();
     let (mut sheets, mut boxes, mut cells, mut area) = (Vec::new(), Vec::new(), 0, 0);
