@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,8 +40,7 @@ def holds_answer(quote: str, question: Json) -> bool:
 def whole(setup: Setup, name: str, half: Half) -> Trial:
     """A set's questions over all of its documents."""
     corpus, questions = _load(setup, name)
-    chosen = [question for question in questions if _half(question["relevant"][0]) == half]
-    return Trial(_write(setup.scratch / name, corpus), chosen)
+    return Trial(_write(setup.scratch / name, corpus), _half(questions, half))
 
 
 def half_absent(setup: Setup, name: str, half: Half, most: int) -> Trial:
@@ -51,17 +51,20 @@ def half_absent(setup: Setup, name: str, half: Half, most: int) -> Trial:
     kept = [document for document in corpus if document["title"] in kept_titles]
     present = {document["id"] for document in kept}
     answerable = [question for question in questions if question["answers"]]
-    chosen = [question for question in answerable if _half(question["relevant"][0]) == half]
-    chosen = sorted(chosen, key=lambda question: zlib.crc32(question["id"].encode()))[:most]
+    chosen = sorted(
+        _half(answerable, half), key=lambda question: zlib.crc32(question["id"].encode())
+    )[:most]
     return Trial(
         _write(setup.scratch / f"{name}-halved", kept),
         [each if each["relevant"][0] in present else {**each, "answers": []} for each in chosen],
     )
 
 
-def _half(document_id: str) -> Half:
-    """Questions about one document are alike, so they stay together."""
-    return "tuning" if zlib.crc32(document_id.encode()) >> 8 & 1 else "reporting"
+def _half(questions: Sequence[Json], half: Half) -> list[Json]:
+    """Questions about one document are alike, so documents are dealt out, most asked first."""
+    asked = Counter(question["relevant"][0] for question in questions)
+    dealt = {document for document, _ in asked.most_common()[half == "reporting" :: 2]}
+    return [question for question in questions if question["relevant"][0] in dealt]
 
 
 def _load(setup: Setup, name: str) -> tuple[list[Json], list[Json]]:

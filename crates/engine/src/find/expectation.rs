@@ -31,7 +31,7 @@ const ASKING: [(Expectation, &str); 4] = [
         Expectation::Name,
         "who,whom,whose,where,the name,what country,which country,what city,which city,what company,\
          wer,wem,wen,wo,qui,quien,quienes,donde,chi,dove,quem,onde,waar,\
-         кто,кого,кому,кем,чей,чья,чье,где,куда,откуда,звали,зовут,誰,谁,どこ,哪里",
+         кто,кого,кому,кем,чей,чья,чье,где,куда,откуда,звали,зовут,какой стране,каком городе,誰,谁,どこ,哪里",
     ),
     (Expectation::Reason, "why,warum,pourquoi,por que,perche,waarom,почему,зачем,なぜ"),
 ];

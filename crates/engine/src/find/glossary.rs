@@ -2,16 +2,34 @@
 
 use std::sync::LazyLock;
 
-use super::language::Language;
-use super::terms;
+use lazaret_store::{Passage, StoreError};
 
-/// The stems of each name, and the words that sources use for it.
-static ENTRIES: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
-    let lines = include_str!("glossary.txt").lines().filter(|line| !line.starts_with('#'));
-    let entries = lines.filter_map(|line| line.split_once(" = "));
-    entries
-        .flat_map(|(names, words)| names.split(',').map(move |name| (stems(name), words)))
-        .collect()
+use super::corpus::{Corpus, best};
+use super::language::Language;
+use super::query::Query;
+use super::{terms, wording, words};
+
+const MOST_ENTRIES: usize = 5;
+/// The passages that have most of an entry's words are looked at for a table.
+const INSPECTED_PASSAGES: usize = 12;
+/// How much of an entry a table must have.
+const LEAST_SHARE: f32 = 0.4;
+
+struct Entry {
+    /// Each as [`stems`] writes it.
+    names: Vec<String>,
+    rows: &'static str,
+    table: &'static str,
+}
+
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let entry = |line: &'static str| {
+        let (names, words) = line.split_once('=')?;
+        let (rows, table) = words.split_once('|')?;
+        Some(Entry { names: names.split(',').map(stems).collect(), rows: rows.trim(), table })
+    };
+    let lines = include_str!("glossary.txt").lines();
+    lines.filter(|line| !line.starts_with('#')).filter_map(entry).collect()
 });
 
 fn stems(text: &str) -> String {
@@ -20,22 +38,56 @@ fn stems(text: &str) -> String {
     format!(" {} ", stems.join(" "))
 }
 
-/// The words in which sources are likely to give what `question` names, for each thing named.
-pub(super) fn other_wordings(question: &str) -> Vec<&'static str> {
+fn named_in(question: &str) -> impl Iterator<Item = &'static Entry> + use<> {
     let question = stems(question);
-    let named = ENTRIES.iter().filter(|(name, _)| question.contains(name));
-    let mut wordings: Vec<_> = named.map(|(_, words)| *words).collect();
-    wordings.dedup();
-    wordings
+    ENTRIES.iter().filter(move |entry| entry.names.iter().any(|name| question.contains(name)))
+}
+
+/// For each entry that `query` names, a score from 0 to 1 for the tables that have its words.
+///
+/// The query gains the names of those rows. Where no table has them, nothing changes.
+pub(super) async fn consult(
+    corpus: &Corpus<'_>,
+    query: &mut Query,
+) -> Result<Vec<Vec<f32>>, StoreError> {
+    let mut rankings = Vec::new();
+    for entry in named_in(&query.text).take(MOST_ENTRIES) {
+        let mut wanted = Query::new(&format!("{} {}", entry.rows, entry.table), &corpus.languages);
+        let by_words = words::score(corpus, &mut wanted).await?;
+        let mut scores = vec![0.0; corpus.len()];
+        for (number, passage) in corpus.fetch(&best(&by_words, INSPECTED_PASSAGES)).await? {
+            let text = wording::whole(&passage, "");
+            let share = wanted.share(wanted.matches(&text, Language::from_code(&passage.language)));
+            if let Some((score, relative)) = scores.get_mut(number).zip(by_words.get(number))
+                && share >= LEAST_SHARE
+                && is_tabular(&passage)
+            {
+                *score = *relative;
+            }
+        }
+        if scores.iter().any(|score| *score > 0.0) {
+            query.also_asks_for(entry.rows, wanted.keywords);
+            rankings.push(scores);
+        }
+    }
+    Ok(rankings)
+}
+
+/// Also true of a table that was read as lines of text.
+fn is_tabular(passage: &Passage) -> bool {
+    let words = terms::words(passage.text.expose());
+    let figures = words.iter().filter(|word| word.starts_with(char::is_numeric)).count();
+    wording::is_rows(passage) || figures * 4 > words.len()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::other_wordings;
+    use super::named_in;
 
     #[test]
     fn only_whole_names_count() {
-        assert_eq!(other_wordings("What was FY2024 D&A?"), ["depreciation and amortization"]);
-        assert!(other_wordings("Which road has the most steps?").is_empty());
+        let rows = |question| named_in(question).map(|entry| entry.rows).collect::<Vec<_>>();
+        assert_eq!(rows("What was FY2024 D&A?"), ["depreciation and amortization"]);
+        assert!(rows("Which road has the most steps?").is_empty());
     }
 }

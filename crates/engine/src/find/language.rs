@@ -45,8 +45,8 @@ const ACCENTED_ENDINGS: [(Lang, &str, &str); 5] = [
     (Lang::Por, "acoes", "ações"),
 ];
 
-/// Where there is no stemmer, a word's first letters do nearly as well.
-const UNSTEMMED_CHARS: usize = 6;
+/// A word's first letters stand in for a missing stemmer, and make up for what Russian's misses.
+const START_CHARS: usize = 6;
 
 /// For each stop word, a bit for each of [`KNOWN`] that has it.
 static STOP_WORDS: LazyLock<HashMap<String, u32>> = LazyLock::new(|| {
@@ -74,18 +74,20 @@ impl Language {
         if detected.script() != Script::Latin {
             return Some(language);
         }
-        let words = terms::words(text);
-        let favourite = Self::by_stop_words(&words, KNOWN.map(|known| Self(known.0)));
+        // Each counts once, or a list of places around Los Angeles would be Spanish.
+        let mut words = terms::words(text);
+        words.sort_unstable();
+        words.dedup();
         let count = |language: Self| language.stop_words_in(&words);
-        let has_no_list = language.index().is_none() && !text.is_ascii();
-        if detected.is_reliable() && (has_no_list || count(language) > 0) {
-            return Some(if count(Self::ENGLISH) > count(language).max(words.len() / 8) {
-                Self::ENGLISH
-            } else {
-                language
-            });
+        let is_plausible = match language.index() {
+            Some(_) => count(language) > count(Self::ENGLISH),
+            None => !text.is_ascii() && count(Self::ENGLISH) < 8,
+        };
+        if detected.is_reliable() && is_plausible {
+            return Some(language);
         }
-        (count(favourite) >= (words.len() / 6).max(2)).then_some(favourite)
+        let favourite = Self::by_stop_words(&words, KNOWN.map(|known| Self(known.0)));
+        (count(favourite) >= (words.len() / 6).clamp(2, 6)).then_some(favourite)
     }
 
     /// Which of `candidates` has most of `words` for stop words. English wins a tie.
@@ -123,13 +125,13 @@ impl Language {
             'a'..='z' if word.bytes().any(|byte| byte.is_ascii_digit()) => return word.into(),
             'a'..='z' => self.latin_stemmer(),
             'α'..='ω' => Some(Algorithm::Greek),
-            'а'..='я' => Some(Algorithm::Russian),
+            'а'..='я' => return start_of(&Stemmer::create(Algorithm::Russian).stem(word)),
             '\u{620}'..='\u{64A}' => Some(Algorithm::Arabic),
             '\u{B80}'..='\u{BFF}' => Some(Algorithm::Tamil),
             _ => return word.into(),
         };
         let Some(stemmer) = algorithm.map(Stemmer::create) else {
-            return word.chars().take(UNSTEMMED_CHARS).collect();
+            return start_of(word);
         };
         let mut endings = ACCENTED_ENDINGS.iter().filter(|ending| ending.0 == self.0);
         let accented = endings
@@ -156,6 +158,10 @@ impl Language {
     fn stop_words_in(self, words: &[String]) -> usize {
         words.iter().filter(|word| self.is_stop_word(word)).count()
     }
+}
+
+fn start_of(word: &str) -> Cow<'static, str> {
+    word.chars().take(START_CHARS).collect()
 }
 
 #[cfg(test)]

@@ -9,7 +9,9 @@
     reason = "ranking reads text, and nothing here generates any"
 )]
 
+mod contender;
 mod corpus;
+mod cover;
 mod encoders;
 mod expectation;
 mod glossary;
@@ -34,4 +36,4 @@ pub use signals::Signals;
 pub use vectors::Indexed;
 
 /// Changes whenever the same document may give other passages or terms, so that they are made again.
-pub(crate) const INDEX_VERSION: u32 = 2;
+pub(crate) const INDEX_VERSION: u32 = 3;

@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use super::language::Language;
 use super::{sentences, terms};
 
-/// A paragraph up to this size stays whole.
-const PROSE_BYTES: usize = 1000;
+/// A paragraph up to this [`size`] stays whole.
+const PROSE_SIZE: usize = 1100;
 /// Shorter paragraphs are joined, up to this size.
-const JOINED_BYTES: usize = 700;
+const JOINED_SIZE: usize = 700;
 const ROWS_BYTES: usize = 700;
 /// The most that a heading, a page's title or a table's title adds to each passage under it.
 const CONTEXT_BYTES: usize = 200;
@@ -87,6 +87,11 @@ fn language_of(document: &Document) -> Language {
     Language::of(&sample.join(" ")).unwrap_or(Language::ENGLISH)
 }
 
+/// In letters, of which a Chinese or Japanese character is worth three.
+pub(super) fn size(text: &str) -> usize {
+    text.chars().map(|letter| if terms::is_unspaced(letter) { 3 } else { 1 }).sum()
+}
+
 pub(super) fn clip(text: &str, bytes: usize) -> &str {
     text.get(..text.floor_char_boundary(bytes)).unwrap_or(text)
 }
@@ -158,10 +163,10 @@ impl<'a> Packer<'a> {
         self.turn_to(place.page());
         for part in self.uncut(spot, text) {
             let kept = text.get(part.clone()).unwrap_or_default();
-            let so_far = self.passages.last().map_or(0, |passage| passage.text.len());
+            let so_far = self.passages.last().map_or(0, |passage| size(&passage.text));
             // A title stays with what follows it, however long that is.
-            self.open &= so_far + kept.len() <= JOINED_BYTES || so_far <= CONTEXT_BYTES;
-            let share = kept.len() / kept.len().div_ceil(PROSE_BYTES).max(1);
+            self.open &= so_far + size(kept) <= JOINED_SIZE || so_far <= CONTEXT_BYTES;
+            let share = kept.len() / size(kept).div_ceil(PROSE_SIZE).max(1);
             let (mut taken, mut end_before) = (0, None);
             for range in sentences::split(kept, self.language) {
                 self.open &= taken == 0 || taken + range.len() / 2 <= share;

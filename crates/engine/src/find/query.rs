@@ -11,17 +11,17 @@ use super::terms;
 const ENCODED_BYTES: usize = 600;
 const MOST_KEYWORDS: usize = 128;
 
-#[derive(Clone)]
 pub(super) struct Query {
     pub text: String,
     /// All its words, folded.
     pub words: Vec<String>,
+    /// Those of them that the glossary added.
+    pub added: Vec<String>,
     pub keywords: Vec<Keyword>,
     pub expects: Option<Expectation>,
     pub may_be_english: bool,
 }
 
-#[derive(Clone)]
 pub(super) struct Keyword {
     pub word: String,
     /// Its stem in each language of the sources. A question is too short to tell its own.
@@ -63,8 +63,25 @@ impl Query {
             expects: Expectation::of(&words),
             may_be_english: in_latin && language == Language::ENGLISH,
             words,
+            added: Vec::new(),
             keywords,
         }
+    }
+
+    /// Adds other words for what is asked. `weighed` has their keywords, perhaps among others.
+    pub fn also_asks_for(&mut self, wording: &str, weighed: Vec<Keyword>) {
+        let words = terms::words(wording);
+        if words.is_empty() {
+            return;
+        }
+        for keyword in weighed.into_iter().filter(|keyword| words.contains(&keyword.word)) {
+            if self.keywords.iter().all(|known| known.stems != keyword.stems) {
+                self.keywords.push(keyword);
+            }
+        }
+        self.text.extend([" (", wording, ")"]);
+        self.added.extend_from_slice(&words);
+        self.words.extend(words);
     }
 
     /// For each keyword, whether `text` has it.

@@ -10,12 +10,11 @@ const FUSION_OFFSET: f32 = 4.0;
 /// What each score is worth beside the cross-encoder's logit, which alone misjudges tables.
 const WORDS_WEIGHT: f32 = 4.0;
 const COSINE_WEIGHT: f32 = 8.0;
-const GLOSSARY_WEIGHT: f32 = 5.0;
+const GLOSSARY_WEIGHT: f32 = 8.0;
 /// What a hit loses for each better one from the same page.
-const SAME_PAGE_PENALTY: f32 = 3.0;
+const SAME_PAGE_PENALTY: f32 = 6.0;
 
 /// The scores of every passage in a corpus.
-#[derive(Default)]
 pub(super) struct Scores {
     pub words: Vec<f32>,
     /// By the glossary's words, a list for each of its entries that the question names.
@@ -61,7 +60,11 @@ impl Scores {
             Candidate {
                 passage,
                 words: score(&self.words),
-                glossary: self.glossary.iter().map(score).fold(0.0, f32::max),
+                glossary: self
+                    .glossary
+                    .iter()
+                    .map(|scores| score(scores).powi(2))
+                    .fold(0.0, f32::max),
                 cosine: self.cosines.get(number).copied().flatten().unwrap_or(usual),
                 logit: None,
             }

@@ -4,22 +4,22 @@ use lazaret_guard::{RevisionId, Untrusted};
 use lazaret_store::{Passage, Sentence};
 use tokio::time::Instant;
 
+use super::contender::{Contender, contenders, quote};
 use super::corpus::{Corpus, best};
+use super::cover::Cover;
 use super::encoders::{EncoderChoice, Encoders};
 use super::language::Language;
 use super::passages::SEARCHED_ROWS;
 use super::query::Query;
-use super::quotes::{self, Contender};
 use super::ranking::{self, Candidate, Scores};
 use super::signals::{FITS, Fit, Signals};
-use super::vectors::{self, Indexed, PATIENCE, Vectors};
-use super::{glossary, wording, words};
+use super::vectors::{Indexed, PATIENCE, Vectors};
+use super::{glossary, quotes, wording, words};
 use crate::engine::blocking;
 use crate::{Engine, EngineError, Notice, NoticeKind, Progress, Scope};
 
 /// The sentences of this many passages compete to be quoted.
 const QUOTED_PASSAGES: usize = 5;
-const MOST_GLOSSARY_ENTRIES: usize = 5;
 
 /// Whether a question waits for vectors that are not built yet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,12 +103,9 @@ impl Engine {
         }
         let corpus = Corpus::of(&self.store, scope).await?;
         let mut query = Query::new(query, &corpus.languages);
-        let mut scores =
-            Scores { words: words::score(&corpus, &mut query).await?, ..Scores::default() };
-        for other in glossary::other_wordings(&query.text).iter().take(MOST_GLOSSARY_ENTRIES) {
-            let mut other = Query::new(other, &[Language::ENGLISH]);
-            scores.glossary.push(words::score(&corpus, &mut other).await?);
-        }
+        let words = words::score(&corpus, &mut query).await?;
+        let glossary = glossary::consult(&corpus, &mut query).await?;
+        let scores = Scores { words, glossary, cosines: Vec::new() };
         let encoders = &*self.encoders;
         let mut search = Search { corpus, query, scores, encoders, top, patience, progress };
         let mut found = search.run().await?;
@@ -170,8 +167,9 @@ impl Search<'_> {
         let most = (2 * self.top).max(QUOTED_PASSAGES);
         let mut candidates = self.scores.candidates(&self.corpus, most, false).await?;
         ranking::sort(&mut candidates);
-        let contenders = self.contenders(&candidates);
-        let found = conclude(&contenders, Self::cover(&contenders), &FITS.words);
+        let mut contenders = self.contenders(&candidates);
+        quotes::sort(&mut contenders, &FITS.words.sentence);
+        let found = conclude(&contenders, Cover::by_words(&contenders), &FITS.words);
         let ranked = candidates.len();
         Ok(Found { hits: self.hits(candidates, ranked), ..found })
     }
@@ -193,23 +191,16 @@ impl Search<'_> {
         ranking::sort(read);
 
         let mut contenders = self.contenders(read);
-        let mut cover = Self::cover(&contenders);
         quotes::shortlist(&mut contenders, sentences);
-        let logits = self.rerank(contenders.iter().map(Contender::wording).collect()).await?;
-        for (contender, logit) in contenders.iter_mut().zip(&logits) {
-            contender.signals.set("logit", *logit);
+        let texts = contenders.iter().map(|contender| contender.wording.clone());
+        let logits = self.rerank(texts.collect()).await?;
+        for (contender, logit) in contenders.iter_mut().zip(logits) {
+            contender.signals.set("logit", logit);
         }
         quotes::sort(&mut contenders, &FITS.encoders.sentence);
-        let logits = read.iter().filter_map(|candidate| candidate.logit).chain(logits);
-        cover.set("logit", logits.fold(f32::MIN, f32::max));
-        if let Some(leader) = contenders.first() {
-            let texts = vec![self.query.text.clone(), leader.wording()];
-            if let [question, answer] =
-                &vectors::embed(self.encoders, texts, self.progress).await?[..]
-            {
-                cover.set("cosine", vectors::cosine(question, answer));
-            }
-        }
+        let Self { query, corpus, encoders, progress, .. } = &*self;
+        let cover =
+            Cover::by_meaning(query, read, &contenders, corpus.len(), encoders, progress).await?;
         let found = conclude(&contenders, cover, &FITS.encoders);
         let notices = unfinished(indexed);
         Ok(Found {
@@ -237,24 +228,8 @@ impl Search<'_> {
         Ok(blocking(move || reranker.score(&question, &texts)).await??)
     }
 
-    /// The sentences of the first candidates, best first by their words.
     fn contenders<'c>(&self, candidates: &'c [Candidate]) -> Vec<Contender<'c>> {
-        let first = candidates.get(..QUOTED_PASSAGES).unwrap_or(candidates);
-        let mut contenders = quotes::contenders(&self.query, first);
-        quotes::sort(&mut contenders, &FITS.words.sentence);
-        contenders
-    }
-
-    /// How much of the question the best passage and the best sentence have, in its own words.
-    fn cover(contenders: &[Contender<'_>]) -> Signals {
-        let mut cover = Signals::default();
-        for name in
-            ["passage_keywords", "keywords", "related_words", "word_pairs", "passage_cosine"]
-        {
-            let values = contenders.iter().map(|contender| contender.signals.get(name));
-            cover.set(name, values.fold(0.0, f32::max));
-        }
-        cover
+        contenders(&self.query, candidates.get(..QUOTED_PASSAGES).unwrap_or(candidates))
     }
 
     /// Only the first `ranked` candidates have scores that can be compared.
@@ -265,9 +240,14 @@ impl Search<'_> {
 }
 
 /// Quotes from sorted contenders, unless the sources don't cover the question.
-fn conclude(contenders: &[Contender<'_>], cover: Signals, fit: &Fit) -> Found {
-    let covered = fit.cover.apply(&cover) >= 0.0;
-    let explained = |each: &Contender<'_>| Some((each.quote()?, each.signals.clone()));
+fn conclude(
+    contenders: &[Contender<'_>],
+    Cover { covered, signals: cover }: Cover,
+    fit: &Fit,
+) -> Found {
+    let explained = |each: &Contender<'_>| {
+        Some((quote(each.passage, each.span.clone())?, each.signals.clone()))
+    };
     Found {
         quotes: if covered { quotes::choose(contenders, &fit.sentence) } else { Vec::new() },
         explanation: Explanation {

@@ -6,7 +6,7 @@ use super::language::Language;
 use super::terms;
 
 /// Text that runs on longer than this is cut at a pause, so that a quote stays readable.
-const MAX_BYTES: usize = 900;
+const MAX_BYTES: usize = 1200;
 
 /// Single letters and dotted forms such as "e.g." are recognised without a list.
 const ABBREVIATIONS: &str = "abs adm al approx apr art aug ave bd bspw bzw ca capt cf ch chap cit co \
@@ -69,14 +69,16 @@ fn ends_sentence(before: &str, mark: char, after: &str, language: Language) -> b
         after.chars().take(20).take_while(|letter| letter.is_alphanumeric()).collect();
     // "mRNA" and "p53" can open a sentence.
     let in_lower_case = !next.is_empty() && next.chars().all(char::is_lowercase);
-    if in_lower_case || after.starts_with([',', ';', ':', '.', ')']) {
+    // Some people write no capitals at all.
+    let runs_on = in_lower_case
+        && (is_abbreviation(last_word(before)) || before.contains(char::is_uppercase));
+    if runs_on || after.starts_with([',', ';', ':', '.', ')']) {
         return false;
     }
     if mark != '.' {
         return true;
     }
-    let last = before.rsplit(|letter: char| letter.is_whitespace() || "([«\"“".contains(letter));
-    let last = last.into_iter().next().unwrap_or_default();
+    let last = last_word(before);
     let is_number = last.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     if is_number && last.len() <= 8 && before.trim_start().len() == last.len() {
         return false;
@@ -89,6 +91,11 @@ fn ends_sentence(before: &str, mark: char, after: &str, language: Language) -> b
         return !is_initial && next.first().is_some_and(|word| language.is_stop_word(word));
     }
     true
+}
+
+fn last_word(text: &str) -> &str {
+    let mut words = text.rsplit(|letter: char| letter.is_whitespace() || "([«\"“".contains(letter));
+    words.next().unwrap_or_default()
 }
 
 fn is_abbreviation(word: &str) -> bool {
@@ -147,6 +154,7 @@ mod tests {
                 "J. A. Smith et al. (2019) agree.[4] |mRNA is short-lived. |\"Stop!\" he said.",
             ),
             ("eng", "2.1. Scope of example.com\n|E. coli has MS. |Cells die."),
+            ("eng", "meet at five. |bring keys, e.g. the spare."),
             ("deu", "Am 3. Mai kam z. B. Dr. Berg. |Er blieb."),
             ("rus", "В 1990 г. А. С. Попов получил 5 млн руб. за дом. |Он уехал."),
             ("jpn", "九時に開きます。|「いつ？」|十時です"),
@@ -165,7 +173,7 @@ mod tests {
         })]
 
         #[test]
-        fn nothing_but_white_space_is_lost(text in "([aB3é語 ]{0,600}[.。\n?\\[\\])]{0,2}){0,6}") {
+        fn nothing_but_white_space_is_lost(text in "([aB3é語 ]{0,900}[.。\n?\\[\\])]{0,2}){0,6}") {
             let parts = sentences(&text, Language::ENGLISH);
             prop_assert!(parts.iter().all(|part| !part.is_empty() && part.len() <= MAX_BYTES));
             let squeeze = |text: &str| text.split_whitespace().collect::<String>();

@@ -1,16 +1,19 @@
 //! How passages and rows are put to the encoders, whose time goes by the token.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 use lazaret_read::Spot;
 use lazaret_store::Passage;
 
+use super::contender::text_of;
 use super::language::Language;
 use super::passages::clip;
 
 /// A source with more passages than this is embedded by its keywords, in half the time.
 const BRIEF_FROM_PASSAGES: usize = 120;
 const MOST_KEYWORDS: usize = 56;
-const MOST_BYTES: usize = 2000;
+const MOST_BYTES: usize = 4000;
 
 pub(super) fn is_rows(passage: &Passage) -> bool {
     passage.sentences.first().is_some_and(|first| matches!(first.spot, Spot::Row { .. }))
@@ -54,12 +57,35 @@ pub(super) fn is_header(passage: &Passage, row: &str) -> bool {
     passage.header.expose().lines().any(|line| line == row)
 }
 
-/// A sentence as it stands, or a row with each cell after the name of its column.
-pub(super) fn sentence(passage: &Passage, text: &str) -> String {
-    let text = clip(text, MOST_BYTES);
-    if !is_rows(passage) || is_header(passage, text) {
-        return text.into();
+/// Headings, headers and questions name a subject. The answer is what follows them.
+pub(super) fn is_label(passage: &Passage, text: &str) -> bool {
+    if is_rows(passage) {
+        let is_section = !text.contains('\t') && passage.header.expose().contains('\t');
+        return is_section || is_header(passage, text);
     }
+    text.ends_with(['?', '？', ':', '：']) || text == passage.heading.expose()
+}
+
+/// Sentences under their heading and the question or lead-in before them, or a row.
+pub(super) fn sentences(passage: &Passage, span: Range<usize>) -> String {
+    let heading = passage.heading.expose();
+    let texts: Vec<_> =
+        span.clone().map(|index| clip(text_of(passage, index), MOST_BYTES)).collect();
+    let text = texts.join(" ");
+    if is_label(passage, &text) {
+        return text;
+    }
+    if is_rows(passage) {
+        return row(passage, &text);
+    }
+    let before = span.start.checked_sub(1).map(|index| text_of(passage, index));
+    let lead_in = before.filter(|before| is_label(passage, before) && *before != heading);
+    let separator = if heading.is_empty() { "" } else { ": " };
+    format!("{heading}{separator}{} {text}", lead_in.unwrap_or_default())
+}
+
+/// Each cell after the name of its column.
+fn row(passage: &Passage, text: &str) -> String {
     let header: Vec<Vec<_>> =
         passage.header.expose().lines().map(|line| line.split('\t').collect()).collect();
     let cells = text.split('\t').enumerate().filter(|(_, cell)| !cell.is_empty());

@@ -4,6 +4,7 @@
 
 mod confinement;
 mod doctor;
+mod finding;
 mod intake;
 mod limits;
 mod quarantine;
