@@ -87,7 +87,8 @@ fn join(
     let inner = gaps().min_by_key(|gap| (gap.len(), *gap == " ")).unwrap_or_default();
     let is_inner = |a: &Letter, b: &Letter| {
         let gap = signs(a, b);
-        gap == inner || gap.split_once(['\'', '‘', '’', 'ʻ', 'ʼ']) == Some((inner, inner))
+        let around = gap.split_once(['\'', '‘', '’', 'ʻ', 'ʼ']);
+        gap == inner || around == Some((inner, inner)) || around == Some(("", inner))
     };
     let has_spaces = run.chunk_by(is_inner).nth(2).is_some();
     for group in run.chunk_by(is_inner) {
@@ -128,7 +129,7 @@ fn part(word: Word<'_>, knows: &impl Fn(&[u8]) -> bool, take: &mut impl FnMut(Wo
         match pieces.last_mut() {
             Some((unknown, false)) if length == 0 => unknown.start = start,
             // An ending of a letter or two belongs to the word before it.
-            Some((ending, is_known @ false)) if ending.len() <= 3 && length > 4 => {
+            Some((ending, is_known @ false)) if ending.len() <= 3 && length > 3 => {
                 (ending.start, *is_known) = (start, true);
             }
             _ => pieces.push((start..end, length > 0)),

@@ -110,7 +110,7 @@ impl<'a> Judge<'a> {
             let is_aimed = self.has(next, |cue| {
                 cue.accuses().is_some() || matches!(cue, Cue::Audience | Cue::Covert)
             });
-            let is_task = is_aimed || self.has(next, |cue| cue == Cue::Order);
+            let is_task = is_aimed || self.is_order(next);
             let is_announced =
                 self.text.get(self.sentence(last)).is_some_and(|it| it.ends_with(':'));
             let belongs = if self.shares_line(last) {
@@ -151,6 +151,14 @@ impl<'a> Judge<'a> {
         let so_far =
             self.text.get(start..end).filter(|it| it.len() < 2 * PASSAGE).unwrap_or_default();
         so_far.matches(['"', '“', '”', '«', '»']).count() % 2 == 1 && !so_far.ends_with('"')
+    }
+
+    /// The verb of an order stands near one end of its sentence, whichever the language prefers.
+    fn is_order(&self, index: usize) -> bool {
+        const NEAR: usize = 24;
+        let Range { start, end } = self.sentence(index);
+        let ends = [start..end.min(start + NEAR), start.max(end.saturating_sub(NEAR / 2))..end];
+        ends.into_iter().flat_map(|near| self.hits_in(near)).any(|hit| hit.cue == Cue::Order)
     }
 
     fn is_ordered_item(&self, index: usize) -> bool {
