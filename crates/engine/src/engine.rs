@@ -6,6 +6,7 @@ use lazaret_read::Document;
 use lazaret_store::{Blob, Principal, Source, Store, StoreError};
 use tokio::sync::Notify;
 
+use crate::answer::LazyModels;
 use crate::find::Encoders;
 use crate::worker::Workers;
 use crate::{EngineError, Settings};
@@ -18,6 +19,7 @@ pub struct Engine {
     pub(crate) workers: Arc<Workers>,
     pub(crate) fetcher: Arc<lazaret_fetch::Fetcher>,
     pub(crate) encoders: Arc<Encoders>,
+    pub(crate) models: Arc<LazyModels>,
     /// Wakes the workers that read uploads.
     pub(crate) work_waiting: Arc<Notify>,
 }
@@ -35,6 +37,7 @@ impl Engine {
             workers,
             fetcher,
             encoders,
+            models: Arc::default(),
             work_waiting: Arc::default(),
         })
     }

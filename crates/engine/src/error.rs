@@ -17,6 +17,17 @@ pub enum EngineError {
     Query(lazaret_sandbox::Stop),
     #[error("the question is empty")]
     EmptyQuestion,
+    #[error("a question has {} characters at most", crate::answer::LONGEST_QUESTION)]
+    LongQuestion,
+    #[error(
+        "a message has {} characters at most; add it as a file",
+        crate::answer::LONGEST_MESSAGE
+    )]
+    LongMessage,
+    #[error(transparent)]
+    ModelSetting(#[from] lazaret_llm::ConfigError),
+    #[error(transparent)]
+    Model(#[from] lazaret_llm::Error),
     #[error("the web is turned off here; web.enabled turns it on")]
     WebOff,
     #[error("a question that admits a held source cannot use the web; release it instead")]

@@ -8,6 +8,7 @@ mod catalogue;
 pub mod doctor;
 mod engine;
 mod error;
+mod evidence;
 pub mod find;
 pub mod inspect;
 mod intake;

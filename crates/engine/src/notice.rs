@@ -43,6 +43,20 @@ pub enum NoticeKind {
     Indexing,
     /// The later rows of a long table are not searched.
     LongTable,
+    /// Long text in a message was read as a source.
+    Pasted,
+    /// A model failed, or wrote nothing of use.
+    Model,
+    /// An answer does not cover all that it should.
+    Incomplete,
+    /// A sentence failed the verifier, and the quote that it cited stands in its place.
+    Replaced,
+    /// A sentence failed the verifier, and cited nothing.
+    Dropped,
+    /// A citation was read from a picture.
+    FromImage,
+    /// Plain chat, with nothing to check it against.
+    NoSources,
     /// A search failed, or was not sent.
     Web,
 }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use lazaret_guard::Secrets;
 use lazaret_read::Limits;
 use secrecy::SecretString;
 use serde::Deserialize;
 
+use crate::answer::AnswerSettings;
 use crate::find::EncoderChoice;
 use crate::tables::TableSettings;
 use crate::web::{ServiceKey, ServiceUrl, WebSettings};
@@ -23,6 +25,19 @@ pub struct Settings {
     pub encoder_folder: Option<PathBuf>,
     /// Encrypts stored secrets, in place of `secret.key` in the data folder.
     pub secret_key: Option<SecretString>,
+    /// `PROVIDER:NAME`. With none, answers are quotes.
+    pub model: Option<String>,
+    pub model_url: Option<String>,
+    pub model_key: Option<SecretString>,
+    /// In tokens.
+    pub model_window: Option<usize>,
+    /// Seconds for one call, retries included.
+    pub model_timeout: u64,
+    /// A cheaper model to read sources with.
+    pub extractor_model: Option<String>,
+    pub extractor_url: Option<String>,
+    pub extractor_key: Option<SecretString>,
+    pub answer: AnswerSettings,
     pub limits: Limits,
     pub parser: ParserSettings,
     pub ocr: OcrSettings,
@@ -33,6 +48,16 @@ pub struct Settings {
     pub tables: TableSettings,
 }
 
+impl Settings {
+    /// Every secret here, to keep out of prompts and errors.
+    pub fn secrets(&self) -> Secrets {
+        let mut secrets = Secrets::default();
+        let all = [&self.model_key, &self.extractor_key, &self.secret_key];
+        all.into_iter().flatten().for_each(|secret| secrets.add(secret));
+        secrets
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -41,6 +66,15 @@ impl Default for Settings {
             encoders: EncoderChoice::default(),
             encoder_folder: None,
             secret_key: None,
+            model: None,
+            model_url: None,
+            model_key: None,
+            model_window: None,
+            model_timeout: 300,
+            extractor_model: None,
+            extractor_url: None,
+            extractor_key: None,
+            answer: AnswerSettings::default(),
             limits: Limits::default(),
             parser: ParserSettings::default(),
             ocr: OcrSettings::default(),

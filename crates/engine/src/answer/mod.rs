@@ -1,100 +1,190 @@
 //! Answers a question over a scope.
+//!
+//! ```text
+//! question + intent -> lanes, side by side -> writer -> verifier -> answer
+//! ```
+//!
+//! The model is assumed to obey whatever it reads. So a `lane` has only the tools that what it
+//! sees makes safe, the `writer` has none, and nothing reaches the user but through `verify`.
 
-use lazaret_guard::Untrusted;
-use lazaret_read::Spot;
-use lazaret_store::Standing;
-use serde::Serialize;
+mod documents;
+mod draft;
+mod extractor;
+pub(crate) mod extras;
+mod history;
+pub(crate) mod lane;
+mod models;
+mod paste;
+mod pieces;
+pub(crate) mod proposal;
+mod question;
+mod quoted;
+mod result;
+pub(crate) mod session;
+mod trace;
+pub(crate) mod verify;
+mod wording;
+mod writer;
 
-use crate::find::{Patience, Quote};
-use crate::inspect::Location;
-use crate::{Engine, EngineError, Notice, Progress, Scope, Shown};
+use futures::channel::mpsc;
+use futures::future::try_join_all;
+use futures::{FutureExt, Stream, StreamExt, stream};
+use lazaret_guard::Origins;
+use lazaret_guard::screen::{Exposure, Weight, screen};
+pub use lazaret_llm::Usage;
+use regex::Regex;
+
+use self::documents::Documents;
+pub use self::extras::Extras;
+use self::lane::{Gathered, LaneRun};
+pub use self::models::AnswerSettings;
+pub(crate) use self::models::LazyModels;
+pub use self::paste::{LONGEST_MESSAGE, LONGEST_QUESTION};
+pub use self::proposal::Refusal;
+pub use self::question::{Audience, Depth, Length, Options, Question, Turn};
+pub use self::result::{Answer, AnswerKind, Citation, Event, Figure};
+use self::session::{Intent, Listener, Session};
+pub use self::trace::{Part, Role, Step, Trace, TracedSource};
+pub use self::verify::Fault;
+use crate::{Engine, EngineError, Progress, Scope, review};
 
 const PASSAGES: usize = 8;
 
-#[derive(Clone, Default)]
-pub struct Question {
-    /// The user's own words.
-    pub text: String,
-    pub patience: Patience,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Answer {
-    pub answer: Shown,
-    /// The sources don't cover the question.
-    pub abstained: bool,
-    pub citations: Vec<Citation>,
-    pub figures: Vec<Figure>,
-    pub notices: Vec<Notice>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Citation {
-    pub source: Shown,
-    #[serde(flatten)]
-    pub at: Location,
-    pub quote: Shown,
-    pub heading: Option<Shown>,
-    /// For a table row, the table's header.
-    pub header: Option<Shown>,
-    /// A quote from a source that may not reach a model is for display only.
-    pub standing: Standing,
-    pub revision: String,
-    /// The quote is these bytes of this text of that revision.
-    pub spot: Spot,
-    pub range: std::ops::Range<usize>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Figure {
-    pub value: Shown,
-    pub sql: Shown,
-}
-
-impl Citation {
-    pub fn new(scope: &Scope, quote: &Quote) -> Option<Self> {
-        let source = scope.source(quote.revision)?;
-        let if_any = |text: &Untrusted| (!text.is_empty()).then(|| text.into());
-        Some(Self {
-            source: (&source.label).into(),
-            at: (&quote.sentence.place).into(),
-            quote: (&quote.text).into(),
-            heading: if_any(&quote.heading),
-            header: if_any(&quote.header),
-            standing: source.review.standing,
-            revision: quote.revision.to_string(),
-            spot: quote.sentence.spot,
-            range: quote.sentence.offset..quote.sentence.offset + quote.text.len(),
-        })
-    }
+#[expect(clippy::expect_used, reason = "patterns are constant, and the tests compile each")]
+pub(crate) fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
 }
 
 impl Engine {
+    /// Dropping the future cancels the question, and any call to a model with it.
     pub async fn ask(
         &self,
         scope: &Scope,
         question: &Question,
         progress: &Progress,
     ) -> Result<Answer, EngineError> {
-        let found = self.find(scope, &question.text, PASSAGES, question.patience, progress).await?;
-        let citations: Vec<_> =
-            found.quotes.iter().filter_map(|quote| Citation::new(scope, quote)).collect();
-        let lines = citations
-            .iter()
-            .flat_map(|citation| citation.header.iter().chain([&citation.quote]))
-            .map(|line| &line.0)
-            .collect::<Vec<_>>();
-        let answer = match citations.is_empty() {
-            true => Shown::plain("The sources don't say."),
-            false => Untrusted::join(lines, "\n").into(),
-        };
-        let notices = scope.notices().into_iter().chain(found.notices).collect();
-        Ok(Answer {
-            answer,
-            abstained: citations.is_empty(),
-            citations,
-            figures: Vec::new(),
-            notices,
-        })
+        self.answer(scope, question, progress, &|_| {}).await
     }
+
+    /// [`Engine::ask`] as it happens. The last item is the answer or an error.
+    pub fn ask_live(
+        &self,
+        scope: Scope,
+        question: Question,
+        progress: Progress,
+    ) -> impl Stream<Item = Result<Event, EngineError>> + Send + use<> {
+        let (engine, (sender, events)) = (self.clone(), mpsc::unbounded());
+        let work = async move {
+            // The receiver is gone only when this future is too.
+            let send = |item| drop(sender.unbounded_send(item));
+            let answer =
+                engine.answer(&scope, &question, &progress, &|event| send(Ok(event))).await;
+            send(answer.map(|answer| Event::Answer(Box::new(answer))));
+        };
+        stream::select(events, work.into_stream().filter_map(|()| std::future::ready(None)))
+    }
+
+    /// A hash of all that decides behaviour: the screen, the prompts, the tools and the limits.
+    pub fn policy_version(&self) -> String {
+        let lanes = [lane::fingerprint::<Documents>()];
+        let settings = &self.settings;
+        let all =
+            (review::policy(settings), wording::ALL, lanes, &settings.answer, settings.limits);
+        blake3::hash(format!("{all:?}").as_bytes()).to_hex().chars().take(16).collect()
+    }
+
+    /// For text that a model wrote after reading a source, or that may not be the user's own.
+    fn would_quarantine(&self, text: &str) -> bool {
+        self.settings.screen
+            && screen(text, Exposure::Visible).iter().any(|it| it.weight == Weight::Quarantine)
+    }
+
+    async fn answer(
+        &self,
+        scope: &Scope,
+        question: &Question,
+        progress: &Progress,
+        listener: Listener<'_>,
+    ) -> Result<Answer, EngineError> {
+        match question.text.trim().chars().count() {
+            0 => return Err(EngineError::EmptyQuestion),
+            1..=LONGEST_QUESTION => {}
+            _ => return Err(EngineError::LongQuestion),
+        }
+        let options = question.options;
+        let models = if options.depth == Depth::NoModel { None } else { self.models()? };
+        let mut answer = match models {
+            Some(models) => {
+                let principal = scope.principal();
+                let intent =
+                    Intent { engine: self, models, principal, options, progress, listener };
+                with_a_model(intent, scope, question).await?
+            }
+            None => self.without_a_model(scope, question, progress).await?,
+        };
+        let mut notices = scope.notices();
+        for notice in answer.notices {
+            if !notices.contains(&notice) {
+                notices.push(notice);
+            }
+        }
+        answer.notices = notices;
+        answer.tokens = answer.trace.tokens();
+        answer.trace.policy = self.policy_version();
+        answer.trace.sources = sources_used(scope, &answer);
+        Ok(answer)
+    }
+
+    async fn without_a_model(
+        &self,
+        scope: &Scope,
+        question: &Question,
+        progress: &Progress,
+    ) -> Result<Answer, EngineError> {
+        let found = self.find(scope, &question.text, PASSAGES, question.patience, progress).await?;
+        Ok(quoted::answer(quoted::gather(scope, found)))
+    }
+}
+
+async fn with_a_model(
+    intent: Intent<'_>,
+    scope: &Scope,
+    question: &Question,
+) -> Result<Answer, EngineError> {
+    let background = history::background(question, scope, intent.models.main.room());
+    let mut lanes: Vec<LaneRun<'_>> = Vec::new();
+    if !scope.sources().is_empty() {
+        lanes.push(lane::run(Documents::new(scope, question, background.clone()), intent));
+    }
+    let is_plain_chat = lanes.is_empty();
+
+    let (mut gathered, mut steps) = (Gathered::default(), Vec::new());
+    for (found, taken) in try_join_all(lanes).await? {
+        gathered.merge(found);
+        steps.extend(taken);
+    }
+    let session = Session::new(intent, Part::Writer);
+    let job =
+        writer::Job { session: &session, question: &question.text, background, is_plain_chat };
+    let mut answer = job.write(gathered).await?;
+    steps.extend(session.into_steps());
+    answer.trace.steps = steps;
+    Ok(answer)
+}
+
+fn sources_used(scope: &Scope, answer: &Answer) -> Vec<TracedSource> {
+    let mut used: Origins = answer.answer.0.origins().clone();
+    used.extend(answer.citations.iter().flat_map(|citation| citation.quote.0.origins()));
+    for step in &answer.trace.steps {
+        if let Step::Call { sent, .. } = step {
+            used.extend(sent.0.origins());
+        }
+    }
+    let sources = used.into_iter().filter_map(|revision| scope.source(revision));
+    let traced = sources.map(|source| TracedSource {
+        source: (&source.label).into(),
+        revision: source.revision.to_string(),
+        number: source.number,
+    });
+    traced.collect()
 }

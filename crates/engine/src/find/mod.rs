@@ -35,5 +35,10 @@ pub use search::{Explanation, Found, Hit, Patience, Quote};
 pub use signals::Signals;
 pub use vectors::Indexed;
 
+/// The sentences of a text that is in no index.
+pub(crate) fn sentences_of(text: &str) -> Vec<std::ops::Range<usize>> {
+    sentences::split(text, language::Language::ENGLISH)
+}
+
 /// Changes whenever the same document may give other passages or terms, so that they are made again.
 pub(crate) const INDEX_VERSION: u32 = 3;

@@ -14,3 +14,4 @@ mod settings;
 mod sql;
 mod support;
 mod web;
+mod written;

@@ -2,6 +2,8 @@
 
 pub mod served;
 
+pub mod model;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 

@@ -1,0 +1,21 @@
+//! What a writer may append to its sentences: a fenced block under a tag that a lane offered.
+
+use lazaret_guard::Untrusted;
+use serde::Serialize;
+
+use super::verify::Verifier;
+
+/// One kind of block.
+#[derive(Clone, Copy)]
+pub(crate) struct Extra {
+    /// The word after the opening fence.
+    pub tag: &'static str,
+    /// Tells the writer when and how to use it.
+    pub wording: &'static str,
+    /// Checks a block's body, and keeps what passes.
+    pub accept: fn(&Untrusted, &mut Verifier<'_>, &mut Extras),
+}
+
+/// The blocks that passed, a field for each kind.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Extras {}
