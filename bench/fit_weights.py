@@ -33,6 +33,8 @@ COVER_BY_ENCODERS = ["passage_logit", "logit", "passage_cosine", "cosine"]
 # Words alone tell a missing subject poorly, so they decline only what is plainly not there.
 KEPT_BY_WORDS = 0.98
 DECLINED_BY_ENCODERS = 0.992
+# So far out in the tail, the quantile rests on a few questions. Declining a little more is cheap.
+DECLINING_MARGIN = 0.75
 SHRINKAGE = 0.1
 
 
@@ -70,15 +72,17 @@ def fit_encoders(setup: Setup) -> Json:
     sets = [whole(setup, name, "tuning") for name in ("xquad-en", "covidqa")]
     halved = explain(setup, [half_absent(setup, "squad2", "tuning", 1500)], "english")
     cover, _, absent = fit_cover(halved, COVER_BY_ENCODERS)
+    bar = np.quantile(absent, DECLINED_BY_ENCODERS) + DECLINING_MARGIN
     return {
         "sentence": fit_sentence(explain(setup, sets, "english"), SENTENCE_BY_ENCODERS),
-        "cover": {**cover, "constant": -round(np.quantile(absent, DECLINED_BY_ENCODERS), 2)},
+        "cover": {**cover, "constant": -round(bar, 2)},
     }
 
 
 def fit_sentence(explained: Explained, names: Sequence[str]) -> Json:
     """Maximises the chance that a softmax over a question's sentences picks one that answers."""
-    rows, answers, groups = [], [], []
+    rows, answers = [], []
+    groups: list[int] = []
     for question, reply in explained:
         held = [holds_answer(sentence["text"], question) for sentence in reply["sentences"]]
         if any(held):

@@ -62,8 +62,8 @@ def typeset_papers(setup: Setup, path: Path) -> None:
         text = "\n".join(json.loads(line)["text"] for line in corpus)
     paragraphs = text.encode("ascii", "ignore").decode().split("\n")
     lines = [line for each in paragraphs if each for line in [*textwrap.wrap(each, 95), ""]]
-    document = pymupdf.open()
+    document = pymupdf.open()  # type: ignore[no-untyped-call]
     for start in range(0, PAGES * LINES_PER_PAGE, LINES_PER_PAGE):
         page = document.new_page()
         page.insert_text((60, 80), lines[start : start + LINES_PER_PAGE], fontsize=10)
-    document.save(path, deflate=True)
+    document.save(path, deflate=True)  # type: ignore[no-untyped-call]

@@ -16,7 +16,8 @@ PASSAGE_WORDS = 150
 
 def main() -> None:
     encoded, question, path = sys.argv[1:]
-    pages = [page.get_text().split() for page in pymupdf.open(path).pages()]
+    document = pymupdf.open(path)  # type: ignore[no-untyped-call]
+    pages = [page.get_text().split() for page in document.pages()]  # type: ignore[no-untyped-call]
     passages = [
         " ".join(words[start : start + PASSAGE_WORDS])
         for words in pages
