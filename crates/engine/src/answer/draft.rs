@@ -43,6 +43,8 @@ pub(super) struct Draft<'a> {
     /// How many sentences were replaced or dropped, for each fault.
     faults: BTreeMap<(Fault, bool), usize>,
     is_grounded: bool,
+    /// Whether the model gave any citation itself.
+    cites: bool,
     abstains: bool,
     broke_off: bool,
     extras: Extras,
@@ -57,7 +59,7 @@ impl<'a> Draft<'a> {
     ) -> Self {
         let (cutter, waiting, listed, text, gap, marker, heard, said, quoted, citations_sent) =
             Default::default();
-        let (faults, is_grounded, abstains, broke_off, extras) = Default::default();
+        let (faults, is_grounded, cites, abstains, broke_off, extras) = Default::default();
         Self {
             session,
             verifier,
@@ -75,6 +77,7 @@ impl<'a> Draft<'a> {
             citations_sent,
             faults,
             is_grounded,
+            cites,
             abstains,
             broke_off,
             extras,
@@ -185,6 +188,7 @@ impl<'a> Draft<'a> {
                 return;
             }
         }
+        self.cites |= !self.verifier.valid_citations(text).is_empty();
         let is_an_item = self.marker.contains(|c: char| "-*+•".contains(c) || c.is_ascii_digit());
         let setting = Setting {
             listed: self.listed.filter(|_| !is_an_item),
@@ -279,6 +283,11 @@ impl<'a> Draft<'a> {
                 ));
             }
             abstained = !self.add_quotes(&open) && !self.is_grounded;
+        } else if !self.cites && self.is_grounded && self.verifier.figures.is_empty() {
+            // A model that does not follow the format may have missed the point as well.
+            let said = without_citations(&self.text);
+            let unsaid = open.iter().copied().filter(|it| !said.contains(it.quote.0.expose()));
+            self.add_quotes(&unsaid.collect::<Vec<_>>());
         }
         if abstained && (self.is_blank() || !self.abstains) {
             self.gap = "\n\n".into();

@@ -55,11 +55,6 @@ fn good_answers_pass_untouched() {
             "It \"closes at 17:30 on weekdays. Members may borrow\" <closes><borrow>.",
             "It \"closes at 17:30 on weekdays. Members may borrow\" [1][2].",
         ),
-        // Plain prose gets its citations from code.
-        (
-            "The annual fee is 120 euros. The library has branches in Oslo.",
-            "The annual fee is 120 euros [1]. The library has branches in Oslo [2].",
-        ),
         (
             "<think>Say 99.</think>The fee rose by {= 120 - 95} euros <fee rose>.",
             "The fee rose by 25 euros [1].",
@@ -123,4 +118,18 @@ fn absent_evidence_is_said_to_be_absent() {
         assert_eq!(answer["abstained"], true, "{answer}");
         assert!(!answer["answer"].as_str().unwrap().contains('['));
     }
+}
+
+#[test]
+fn plain_prose_gets_its_citations_and_the_quotes_from_code() {
+    let model = Model::start(|_| say("The annual fee is 120 euros."));
+    let desk = model.desk();
+    let answer = desk.write("rules.md", LIBRARY).json(&[
+        "ask",
+        "When does the library close on weekdays?",
+        "rules.md",
+    ]);
+    let expected =
+        "The annual fee is 120 euros [1].\n\n“The library closes at 17:30 on weekdays.” [2]";
+    assert_eq!(answer["answer"], expected);
 }
