@@ -57,6 +57,7 @@ pub async fn examine(settings: &Settings) -> Result<Vec<Check>, EngineError> {
         ("data folder", data_folder(settings).await),
         ("sandbox", sandbox),
         ("encoders", encoders().await),
+        ("model", model(settings).await),
         ("OCR", ocr),
         ("Python", python),
     ];
@@ -72,6 +73,20 @@ async fn data_folder(settings: &Settings) -> Finding {
         _ => "set LAZARET_HOME to a folder that you can write to",
     };
     Finding::new(Health::Broken, format!("{home}: {error}"), fix)
+}
+
+async fn model(settings: &Settings) -> Finding {
+    let Some(name) = &settings.model else {
+        let fix = "for written answers, set LAZARET_MODEL, for example to ollama:qwen3";
+        return Finding::new(Health::Off, "none is set, so answers are quotes", fix);
+    };
+    match async { crate::Engine::open(settings.clone()).await?.greet_model().await }.await {
+        Ok(()) => Finding::ok(format!("{name} answers")),
+        Err(error) => {
+            let fix = "check LAZARET_MODEL, LAZARET_MODEL_URL and LAZARET_MODEL_KEY";
+            Finding::new(Health::Limited, error, fix)
+        }
+    }
 }
 
 fn sandbox(workers: &Workers) -> Finding {

@@ -7,6 +7,7 @@ use lazaret_store::{Blob, Principal, Source, Store, StoreError};
 use tokio::sync::Notify;
 
 use crate::answer::LazyModels;
+use crate::controls::Live;
 use crate::find::Encoders;
 use crate::worker::Workers;
 use crate::{EngineError, Settings};
@@ -20,6 +21,7 @@ pub struct Engine {
     pub(crate) fetcher: Arc<lazaret_fetch::Fetcher>,
     pub(crate) encoders: Arc<Encoders>,
     pub(crate) models: Arc<LazyModels>,
+    pub(crate) live: Arc<Live>,
     /// Wakes the workers that read uploads.
     pub(crate) work_waiting: Arc<Notify>,
 }
@@ -38,6 +40,7 @@ impl Engine {
             fetcher,
             encoders,
             models: Arc::default(),
+            live: Arc::default(),
             work_waiting: Arc::default(),
         })
     }

@@ -50,6 +50,10 @@ pub enum EngineError {
     WrongKey,
     #[error("the secret key is not 64 hexadecimal digits")]
     MalformedKey,
+    #[error("there is no tool of that name")]
+    UnknownTool,
+    #[error("no model is set")]
+    NoModel,
     #[error("something went wrong inside Lazaret")]
     Internal,
 }

@@ -189,12 +189,15 @@ impl Clearance {
         store: &Store,
         principal: Principal,
         wanted: Origins,
+        for_a_local_model: bool,
         secrets: Arc<Secrets>,
     ) -> Result<Self, StoreError> {
         let readable = if wanted.is_empty() {
             wanted
-        } else {
+        } else if for_a_local_model {
             store.still_readable(principal, wanted).await?
+        } else {
+            store.still_free_to_leave(principal, wanted).await?
         };
         Ok(Self { readable, secrets })
     }

@@ -4,7 +4,10 @@
 
 pub mod answer;
 pub mod approval;
+mod audit;
 mod catalogue;
+pub mod controls;
+mod conversation;
 pub mod doctor;
 mod engine;
 mod error;
@@ -29,6 +32,7 @@ pub mod web;
 pub mod worker;
 
 pub use catalogue::SourceSummary;
+pub use conversation::{Exchange, Thread};
 pub use engine::Engine;
 pub use error::EngineError;
 pub use intake::{Incoming, LocalFiles, Refusal};

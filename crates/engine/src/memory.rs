@@ -1,5 +1,6 @@
 //! What a user asks to keep. It goes into every prompt as their own words, so it is kept short.
 
+use lazaret_guard::Untrusted;
 use lazaret_store::{Memory, MemoryId, Principal};
 
 use crate::{Engine, EngineError};
@@ -8,6 +9,12 @@ pub(crate) const LONGEST_MEMORY: usize = 500;
 pub(crate) const MOST_MEMORIES: usize = 50;
 
 impl Engine {
+    /// All of a user's memory, as a question takes it.
+    pub async fn memory(&self, principal: Principal) -> Result<Vec<Untrusted>, EngineError> {
+        let memories = self.store.memories(principal).await?.into_iter();
+        Ok(memories.map(|memory| Untrusted::new(memory.text, [])).collect())
+    }
+
     pub async fn remember(&self, principal: Principal, text: &str) -> Result<Memory, EngineError> {
         if self.store.memories(principal).await?.len() >= MOST_MEMORIES {
             return Err(EngineError::MemoryFull);

@@ -30,6 +30,8 @@ pub struct Settings {
     pub model_url: Option<String>,
     pub model_key: Option<SecretString>,
     /// In tokens.
+    /// The model runs on the operator's own machines, though its URL is not loopback.
+    pub model_is_local: bool,
     pub model_window: Option<usize>,
     /// Seconds for one call, retries included.
     pub model_timeout: u64,
@@ -69,6 +71,7 @@ impl Default for Settings {
             model: None,
             model_url: None,
             model_key: None,
+            model_is_local: false,
             model_window: None,
             model_timeout: 300,
             extractor_model: None,

@@ -11,7 +11,9 @@ use lazaret_store::{
 use secrecy::SecretString;
 
 use crate::intake::files_at_once;
-use crate::{Engine, EngineError, Incoming, Meter, Progress, Refusal, Scope};
+use crate::{
+    Engine, EngineError, Incoming, Meter, Notice, NoticeKind, Progress, Refusal, Scope, counted,
+};
 
 /// How long a worker that has died keeps its upload from the others.
 const HOLD: Duration = Duration::from_secs(15);
@@ -20,6 +22,7 @@ const POLL: Duration = Duration::from_secs(1);
 /// An upload that has outlived this many workers is taken to be what ends them.
 const MOST_ATTEMPTS: i64 = 10;
 const MOST_WAITING_FOR_ONE_USER: u64 = 10_000;
+const WAIT_FOR_UPLOADS: Duration = Duration::from_secs(10);
 const SILENCE_IN_AN_UPLOAD: Duration = Duration::from_secs(60);
 
 impl Engine {
@@ -55,6 +58,33 @@ impl Engine {
         let upload = self.store.queue_upload(principal, collection, name, draft, sealed).await?;
         self.work_waiting.notify_waiters();
         Ok(upload)
+    }
+
+    /// [`Engine::scope_of`], once the caller's own uploads to these collections have been read.
+    pub async fn scope_with_uploads(
+        &self,
+        principal: Principal,
+        collections: &[CollectionId],
+        progress: &Progress,
+    ) -> Result<Scope, EngineError> {
+        let deadline = tokio::time::Instant::now() + WAIT_FOR_UPLOADS;
+        let unread = loop {
+            let moved_on = self.work_waiting.notified();
+            let unread = self.store.unread_uploads(principal, Some(collections)).await?;
+            if unread == 0 || tokio::time::Instant::now() >= deadline {
+                break unread;
+            }
+            drop(tokio::time::timeout(POLL, moved_on).await);
+        };
+        let mut scope = self.scope_of(principal, collections, progress).await?;
+        if unread > 0 {
+            let detail = format!(
+                "left out {} that are still being read",
+                counted(unread as usize, "upload")
+            );
+            scope.note(Notice::new(NoticeKind::Indexing, detail));
+        }
+        Ok(scope)
     }
 
     /// Reads and indexes uploads until it is dropped. What it held then passes to another worker.
@@ -94,7 +124,7 @@ impl Engine {
             }
         };
         tokio::select! {
-            done = self.advance(claimed) => done,
+            done = async { self.under_controls().await?.advance(claimed).await } => done,
             lost = hold => lost,
         }
     }

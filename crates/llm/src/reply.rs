@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use std::sync::Arc;
 
 use lazaret_guard::{Origins, Untrusted};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// A model's whole reply.
@@ -44,7 +45,7 @@ pub enum Finish {
 }
 
 /// Tokens spent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Usage {
     /// In prompts.
     pub input: usize,

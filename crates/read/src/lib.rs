@@ -42,6 +42,7 @@ pub use document::{
 pub use error::{Limit, ReadError};
 pub use format::{Format, extension_for, is_image_name, is_supported_name};
 pub use hidden::{Hidden, HiddenReason};
+pub use markdown::write::escape_markdown;
 pub use ocr::{Ocr, OcrFailed, OcrWord};
 pub use options::{Limits, Options};
 pub use place::{Place, Rect, Spot};

@@ -7,14 +7,15 @@ use lazaret_engine::Engine;
 use lazaret_engine::store::Store;
 use url::Url;
 
-use crate::ServerSettings;
 use crate::limits::Limits;
 use crate::telemetry::Metrics;
+use crate::{ApiError, ServerSettings};
 
 pub(crate) type App = Arc<Shared>;
 
 pub(crate) struct Shared {
-    pub engine: Engine,
+    /// Without the operator's controls. Handlers that read or answer use [`Shared::engine`].
+    pub base: Engine,
     pub settings: ServerSettings,
     /// Where users reach this server.
     pub url: Url,
@@ -25,7 +26,12 @@ pub(crate) struct Shared {
 
 impl Shared {
     pub fn store(&self) -> &Store {
-        self.engine.store()
+        self.base.store()
+    }
+
+    /// The engine under the latest controls.
+    pub async fn engine(&self) -> Result<Engine, ApiError> {
+        Ok(self.base.under_controls().await?)
     }
 
     /// The page that takes an invitation. Its secret is in the fragment, which no proxy logs.

@@ -135,6 +135,7 @@ impl From<EngineError> for ApiError {
             EngineError::Refused(Refusal::Unread(WorkerError::Read(ReadError::TooLarge {
                 ..
             }))) => said(StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
+            EngineError::Model(_) => said(StatusCode::BAD_GATEWAY, "model_failed"),
             EngineError::Refused(_) => said(StatusCode::UNPROCESSABLE_ENTITY, "unreadable"),
             EngineError::Internal | EngineError::WrongKey | EngineError::MalformedKey => {
                 tracing::error!(cause = %error, "the engine failed");

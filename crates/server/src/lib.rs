@@ -5,6 +5,7 @@
 pub mod accounts;
 mod api;
 mod app;
+mod audit;
 mod caller;
 mod door;
 mod error;

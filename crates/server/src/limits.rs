@@ -31,6 +31,7 @@ pub(crate) struct Limits {
     by_account: DefaultKeyedRateLimiter<UserId>,
     answers: Arc<Semaphore>,
     answers_by_user: Mutex<HashMap<UserId, Arc<Semaphore>>>,
+    answers_in_all: usize,
     answers_for_a_user: usize,
 }
 
@@ -48,6 +49,7 @@ impl Limits {
             )),
             by_account: RateLimiter::keyed(Quota::per_minute(rate)),
             answers: Arc::new(Semaphore::new(settings.answers_at_once.min(Semaphore::MAX_PERMITS))),
+            answers_in_all: settings.answers_at_once.min(Semaphore::MAX_PERMITS),
             answers_by_user: Mutex::default(),
             answers_for_a_user: settings.answers_at_once_for_a_user.min(Semaphore::MAX_PERMITS),
         }
@@ -73,6 +75,10 @@ impl Limits {
         let shared =
             self.answers.clone().try_acquire_owned().map_err(|_| ApiError::unavailable())?;
         Ok(Turn { _permits: [own, shared] })
+    }
+
+    pub fn turns_taken(&self) -> usize {
+        self.answers_in_all - self.answers.available_permits()
     }
 
     /// Drops what is known of callers who have gone quiet.

@@ -57,7 +57,8 @@ impl Server {
         let own_url = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);
         let url = site_url(settings.public_url.as_ref().unwrap_or(&own_url))?;
         let (limits, metrics) = (Limits::new(&settings), Metrics::new());
-        let app = Arc::new(Shared { engine, settings, url, trusted_proxies, limits, metrics });
+        let app =
+            Arc::new(Shared { base: engine, settings, url, trusted_proxies, limits, metrics });
         Ok(Self { app, listener })
     }
 
@@ -94,8 +95,9 @@ impl Server {
         tokio::select! {
             _ = serving.into_future() => {}
             () = deadline => {}
-            () = app.engine.work_on_uploads() => {}
+            () = app.base.work_on_uploads() => {}
             () = keep_tidy(&app) => {}
+            () = follow_controls(&app) => {}
         }
     }
 }
@@ -104,9 +106,20 @@ async fn keep_tidy(app: &App) {
     loop {
         tokio::time::sleep(TIDYING_INTERVAL).await;
         app.limits.tidy();
-        if let Err(error) = app.store().remove_expired().await {
+        let audit_age = Duration::from_hours(u64::from(app.settings.audit_days) * 24);
+        let removed = app.store().remove_audit_events_older_than(audit_age).await;
+        if let Err(error) = removed.and(app.store().remove_expired().await) {
             tracing::warn!(cause = %error, "expired rows were not removed");
         }
+    }
+}
+
+/// So that a tool which another process switches off stops in the answers that run here.
+async fn follow_controls(app: &App) {
+    loop {
+        // A store that fails here fails the next request too, which reports it.
+        drop(app.base.under_controls().await);
+        tokio::time::sleep(Duration::from_secs(1)).await;
     }
 }
 

@@ -25,6 +25,7 @@ pub struct ServerSettings {
     pub sign_ins_a_minute: u32,
     pub answers_at_once: usize,
     pub answers_at_once_for_a_user: usize,
+    pub audit_days: u16,
     /// `error`, `warn`, `info`, `debug` or `trace`.
     pub log: String,
     pub oidc: BTreeMap<String, OidcSettings>,
@@ -53,6 +54,7 @@ impl Default for ServerSettings {
             sign_ins_a_minute: 30,
             answers_at_once: 1024,
             answers_at_once_for_a_user: 64,
+            audit_days: 90,
             log: "info".into(),
             oidc: BTreeMap::new(),
         }

@@ -35,7 +35,7 @@ struct Labels {
 pub(crate) struct Metrics {
     registry: Registry,
     requests: Family<Labels, Histogram>,
-    pub answers_running: Gauge,
+    answers_running: Gauge,
 }
 
 impl Metrics {
@@ -55,7 +55,8 @@ impl Metrics {
             .observe(elapsed.as_secs_f64());
     }
 
-    pub fn encode(&self) -> Result<String, std::fmt::Error> {
+    pub fn encode(&self, answers_running: usize) -> Result<String, std::fmt::Error> {
+        self.answers_running.set(answers_running as i64);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry)?;
         Ok(text)

@@ -5,7 +5,9 @@ CREATE TABLE chats (
     -- Holds the files attached to this chat. The two go together.
     attachments_id BIGINT NOT NULL REFERENCES collections ON DELETE CASCADE,
     title TEXT NOT NULL,
-    updated_at BIGINT NOT NULL
+    updated_at BIGINT NOT NULL,
+    -- Only holds the pasted text of an unsaved message while that is answered.
+    scratch BIGINT NOT NULL
 );
 CREATE INDEX chats_by_owner ON chats (owner_id, updated_at);
 CREATE INDEX chats_by_attachments ON chats (attachments_id);

@@ -40,6 +40,7 @@ pub struct Message {
 }
 
 pub struct NewMessage<'a> {
+    pub id: MessageId,
     pub question: &'a str,
     pub answer: serde_json::Value,
     /// The revisions whose words stand in `answer`.
@@ -72,7 +73,8 @@ fn chat((id, title, attachments, updated_at): (i64, String, i64, i64)) -> Chat {
 impl Store {
     /// The chats in which `words` stand, the latest first. No words means all.
     pub async fn chats(&self, principal: Principal, words: &str) -> Result<Vec<Chat>, StoreError> {
-        let sql = format!("{} ORDER BY updated_at DESC, id", select_chats(principal));
+        let sql =
+            format!("{} AND scratch = 0 ORDER BY updated_at DESC, id", select_chats(principal));
         let mut chats: Vec<_> =
             rows_of(sql).fetch_all(&self.pool).await?.into_iter().map(chat).collect();
         let words = words.trim().to_lowercase();
@@ -98,14 +100,42 @@ impl Store {
     }
 
     pub async fn create_chat(&self, principal: Principal, title: &str) -> Result<Chat, StoreError> {
+        self.insert_chat(principal, title, false).await
+    }
+
+    /// A chat that is never listed, and that expires if nobody deletes it.
+    pub async fn create_scratch_chat(&self, principal: Principal) -> Result<Chat, StoreError> {
+        self.insert_chat(principal, "", true).await
+    }
+
+    /// Erases the scratch chats that a crash left behind.
+    pub(crate) async fn remove_scratch_chats_before(&self, moment: i64) -> Result<(), StoreError> {
+        let select = sqlx::query_scalar(
+            "SELECT attachments_id FROM chats WHERE scratch = 1 AND updated_at < $1",
+        );
+        for attachments in select.bind(moment).fetch_all(&self.pool).await? {
+            let mut erasure = Erasure::begin(self).await?;
+            collections::erase(&mut erasure, CollectionId(attachments)).await?;
+            erasure.commit(self).await?;
+        }
+        Ok(())
+    }
+
+    async fn insert_chat(
+        &self,
+        principal: Principal,
+        title: &str,
+        scratch: bool,
+    ) -> Result<Chat, StoreError> {
         let (id, at) = (ChatId::random(), now());
         let mut transaction = self.write().await?;
         let attachments =
             collections::create(&mut transaction, principal, "", CollectionKind::Attachments)
                 .await?;
-        let insert = sqlx::query("INSERT INTO chats VALUES ($1, $2, $3, $4, $5, $6)").bind(id.0);
+        let insert =
+            sqlx::query("INSERT INTO chats VALUES ($1, $2, $3, $4, $5, $6, $7)").bind(id.0);
         let insert = insert.bind(principal.tenant.0).bind(principal.user.0).bind(attachments.0);
-        insert.bind(title).bind(at).execute(&mut *transaction).await?;
+        insert.bind(title).bind(at).bind(i64::from(scratch)).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(Chat { id, title: title.into(), attachments, updated_at: time(at) })
     }
@@ -173,8 +203,8 @@ impl Store {
         principal: Principal,
         chat: ChatId,
         new: NewMessage<'_>,
-    ) -> Result<MessageId, StoreError> {
-        let id = MessageId::random();
+    ) -> Result<(), StoreError> {
+        let id = new.id;
         let mut transaction = self.write().await?;
         let title: String = new
             .question
@@ -208,8 +238,7 @@ impl Store {
         add_origins(&mut transaction, principal, id, "quoted", &new.quoted).await?;
         add_origins(&mut transaction, principal, id, "recollection", new.recollection.origins())
             .await?;
-        transaction.commit().await?;
-        Ok(id)
+        Ok(transaction.commit().await?)
     }
 
     /// Lets `summary` stand for a message and all before it.

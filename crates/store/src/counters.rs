@@ -59,16 +59,18 @@ impl Store {
 
     /// Removes rows whose time is over. None of them has any effect by then.
     pub async fn remove_expired(&self) -> Result<(), StoreError> {
-        const WEEK: i64 = 7 * 24 * 60 * 60 * 1000;
+        const HOUR: i64 = 60 * 60 * 1000;
+        const WEEK: i64 = 7 * 24 * HOUR;
         for (table, condition, moment) in [
             ("counters", "ends_at < $1", now()),
             ("tokens", "expires_at < $1", now()),
+            ("kept_prompts", "expires_at < $1", now()),
             ("invitations", "expires_at < $1", now()),
             ("uploads", "stage IN ('ready', 'failed') AND created_at < $1", now() - WEEK),
         ] {
             let delete = statement(format!("DELETE FROM {table} WHERE {condition}"));
             delete.bind(moment).execute(&self.pool).await?;
         }
-        Ok(())
+        self.remove_scratch_chats_before(now() - HOUR).await
     }
 }

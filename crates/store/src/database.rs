@@ -17,6 +17,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("approvals", include_str!("../migrations/3_approvals.sql")),
     ("accounts", include_str!("../migrations/4_accounts.sql")),
     ("chats", include_str!("../migrations/5_chats.sql")),
+    ("operating", include_str!("../migrations/6_operating.sql")),
 ];
 
 /// `secure_delete` overwrites what is forgotten, and `temp_store` keeps text out of other folders.

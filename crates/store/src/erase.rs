@@ -43,6 +43,11 @@ impl Erasure {
             );
             statement(sql).persistent(false).execute(&mut *connection).await?;
         }
+        let prompts = format!(
+            "DELETE FROM kept_prompts WHERE request_id IN
+             (SELECT request_id FROM kept_prompt_origins WHERE revision_id IN ({revisions}))"
+        );
+        statement(prompts).persistent(false).execute(&mut *connection).await?;
         let rows = statement(revisions).persistent(false).fetch_all(&mut *connection).await?;
         let revisions = Vec::from_iter(revision_ids(rows)?);
         index::remove(connection, &revisions).await?;

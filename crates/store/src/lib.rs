@@ -6,6 +6,7 @@
 
 mod accounts;
 mod approvals;
+mod audit;
 mod blobs;
 mod chats;
 mod collections;
@@ -25,6 +26,7 @@ mod releases;
 mod review;
 mod revisions;
 mod secret;
+mod settings_versions;
 mod sources;
 mod sql;
 mod tenants;
@@ -34,6 +36,7 @@ mod vectors;
 
 pub use accounts::{Account, AccountChange, Identity, NewAccount};
 pub use approvals::{Approval, Decision};
+pub use audit::{AuditEvent, AuditFilter, AuditKind};
 pub use blobs::Blob;
 pub use chats::{Chat, Message, NewMessage};
 pub use collections::{Collection, CollectionChange, CollectionKind, Member, Role};
@@ -50,6 +53,7 @@ pub use plans::Plan;
 pub use releases::Release;
 pub use review::{Admission, Cut, Flag, Review, Standing};
 pub use revisions::{NewFile, NewRevision};
+pub use settings_versions::SettingsVersion;
 pub use sources::Source;
 pub use tenants::Tenant;
 pub use tokens::{ApiToken, Credential, Lifetimes, Power, Session};

@@ -129,6 +129,20 @@ impl Store {
         revision_ids(statement(sql).persistent(false).fetch_all(&self.pool).await?)
     }
 
+    /// Those of [`Store::still_readable`] that may also go to a model on someone else's machines.
+    pub async fn still_free_to_leave(
+        &self,
+        principal: Principal,
+        revisions: impl IntoIterator<Item = RevisionId>,
+    ) -> Result<Origins, StoreError> {
+        let sql = format!(
+            "SELECT r.id FROM revisions r JOIN sources s ON s.id = r.source_id
+             JOIN collections c ON c.id = s.collection_id WHERE c.local_model_only = 0 AND r.id IN {}",
+            readable_revisions(principal, revisions)
+        );
+        revision_ids(statement(sql).persistent(false).fetch_all(&self.pool).await?)
+    }
+
     /// The present revision of one source.
     pub async fn source(&self, principal: Principal, id: SourceId) -> Result<Source, StoreError> {
         let query = statement(select(principal, "r.id = s.revision_id AND s.id = $1")).bind(id.0);

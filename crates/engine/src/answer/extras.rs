@@ -1,6 +1,7 @@
 //! What a writer may append to its sentences: a fenced block under a tag that a lane offered.
 
 use lazaret_guard::Untrusted;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::verify::Verifier;
@@ -17,5 +18,5 @@ pub(crate) struct Extra {
 }
 
 /// The blocks that passed, a field for each kind.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Extras {}

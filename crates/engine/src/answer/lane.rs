@@ -123,6 +123,10 @@ pub(crate) fn run<L: Lane>(lane: L, intent: Intent<'_>) -> LaneRun<'_> {
 }
 
 /// All that decides what a lane's planner is told.
+pub(crate) fn tool_names<L: Lane>() -> impl Iterator<Item = &'static str> {
+    L::TOOLS.iter().map(|tool| tool.spec.name)
+}
+
 pub(crate) fn fingerprint<L: Lane>() -> String {
     format!("{}{:?}", L::PLANNER, L::TOOLS.iter().map(|tool| tool.spec).collect::<Vec<_>>())
 }
@@ -220,7 +224,9 @@ impl<'a, L: Lane> Research<'a, L> {
     async fn act(&mut self, reply: &Reply) -> Result<Gathered, EngineError> {
         let (mut news, mut runs) = (Gathered::default(), Vec::new());
         for each in &reply.proposals {
-            let tool = self.tools.iter().copied().find(|tool| proposal::names(each, &tool.spec));
+            let still_on =
+                self.tools.iter().filter(|tool| self.session.intent.allows(tool.spec.name));
+            let tool = still_on.copied().find(|tool| proposal::names(each, &tool.spec));
             let spec = tool.map(|tool| &tool.spec);
             let checked = proposal::check(each, spec, reply.finish, reply.proposals.len());
             let name = spec.map(|spec| spec.name);

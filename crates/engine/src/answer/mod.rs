@@ -55,6 +55,11 @@ pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 
+/// The names of all tools, for an operator to switch.
+pub fn tool_names() -> Vec<&'static str> {
+    lane::tool_names::<Documents>().collect()
+}
+
 impl Engine {
     /// Dropping the future cancels the question, and any call to a model with it.
     pub async fn ask(
@@ -113,7 +118,10 @@ impl Engine {
         }
         let options = question.options;
         let models = if options.depth == Depth::NoModel { None } else { self.models()? };
-        let mut answer = match models {
+        let is_kept_local = |source: &lazaret_store::Source| source.local_model_only;
+        let kept_from_model = models.is_some_and(|models| !models.are_local)
+            && scope.sources().iter().any(is_kept_local);
+        let mut answer = match models.filter(|_| !kept_from_model) {
             Some(models) => {
                 let principal = scope.principal();
                 let intent =
@@ -123,6 +131,10 @@ impl Engine {
             None => self.without_a_model(scope, question, progress).await?,
         };
         let mut notices = scope.notices();
+        if kept_from_model {
+            let detail = "a collection in scope is for a local model only, so the answer is quoted";
+            notices.push(crate::Notice::new(crate::NoticeKind::Model, detail));
+        }
         for notice in answer.notices {
             if !notices.contains(&notice) {
                 notices.push(notice);

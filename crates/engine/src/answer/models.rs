@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use lazaret_guard::Secrets;
-use lazaret_llm::{ConfigError, Model, ModelSettings};
+use lazaret_guard::{Secrets, Untrusted};
+use lazaret_llm::{ConfigError, Instructions, Model, ModelSettings, Request};
 use serde::Deserialize;
 
 use crate::{Engine, EngineError, Settings};
@@ -34,6 +34,8 @@ pub(crate) struct Models {
     pub main: Model,
     extractor: Option<Model>,
     pub secrets: Arc<Secrets>,
+    /// Nothing that is sent to them leaves the operator's machines.
+    pub are_local: bool,
 }
 
 /// Made when the first question needs them.
@@ -65,7 +67,9 @@ impl Models {
         });
         let connect = |settings: ModelSettings| Model::new(&settings, secrets.clone());
         let (main, extractor) = (connect(main)?, extractor.map(connect).transpose()?);
-        Ok(Some(Self { main, extractor, secrets: Arc::new(secrets) }))
+        let on_loopback = main.is_local() && extractor.as_ref().is_none_or(Model::is_local);
+        let are_local = settings.model_is_local || on_loopback;
+        Ok(Some(Self { main, extractor, secrets: Arc::new(secrets), are_local }))
     }
 
     pub fn extractor(&self) -> &Model {
@@ -84,8 +88,16 @@ impl Engine {
         Ok(self.models()?.map(|models| &models.main))
     }
 
-    /// Whether nothing that is sent to a model leaves this machine.
+    /// Makes one small call, to learn whether the model's name, address and key are right.
+    pub async fn greet_model(&self) -> Result<(), EngineError> {
+        let greeting =
+            Request::new(Instructions::new("Reply with one word."), Untrusted::new("Hello.", []));
+        self.model()?.ok_or(EngineError::NoModel)?.complete(&greeting).await?;
+        Ok(())
+    }
+
+    /// Whether nothing that is sent to a model leaves the operator's machines.
     pub fn models_are_local(&self) -> Result<bool, EngineError> {
-        Ok(self.models()?.is_none_or(|all| all.main.is_local() && all.extractor().is_local()))
+        Ok(self.models()?.is_none_or(|all| all.are_local))
     }
 }

@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 
 use lazaret_guard::Untrusted;
 use lazaret_llm::{Finish, ParameterKind, Proposal, ToolSpec};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 pub(super) const MOST_CALLS_A_TURN: usize = 4;
 
 /// Why a proposal ran nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Refusal {
     NoTools,

@@ -1,6 +1,7 @@
 //! What is asked, and how. Options are enums, so no field of a request is pasted into a prompt.
 
 use lazaret_guard::Untrusted;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::find::Patience;
@@ -24,7 +25,7 @@ pub struct Turn {
     pub answer: Untrusted,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Options {
     pub depth: Depth,
@@ -38,7 +39,7 @@ pub struct Options {
     pub whole: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Depth {
     /// One pass, and research where that finds too little.
@@ -49,7 +50,7 @@ pub enum Depth {
     Research,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Audience {
     #[default]
@@ -58,7 +59,7 @@ pub enum Audience {
     Executive,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Length {
     Brief,

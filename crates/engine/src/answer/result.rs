@@ -4,6 +4,7 @@ use lazaret_guard::Untrusted;
 use lazaret_llm::Usage;
 use lazaret_read::{Format, Spot};
 use lazaret_store::{Source, Standing};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::extras::Extras;
@@ -13,7 +14,7 @@ use crate::find::Quote;
 use crate::inspect::Location;
 use crate::{Notice, Scope, Shown};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Answer {
     /// Markdown with no images and no links. In a written answer, `[1]` is the first citation.
     pub answer: Shown,
@@ -33,7 +34,7 @@ pub struct Answer {
     pub(super) shareable: Option<Shown>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AnswerKind {
     /// Quotes that code chose.
@@ -44,7 +45,7 @@ pub enum AnswerKind {
     Unchecked,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Citation {
     pub source: Shown,
     #[serde(flatten)]
@@ -64,7 +65,7 @@ pub struct Citation {
 }
 
 /// A number that code computed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Figure {
     pub value: Shown,
     /// The query, program or expression that gave it.

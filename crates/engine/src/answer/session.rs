@@ -33,7 +33,7 @@ impl Intent<'_> {
     }
 
     pub fn allows(&self, tool: &str) -> bool {
-        self.limits().tools_off.split(',').all(|name| name.trim() != tool)
+        self.engine.allows_tool(tool)
     }
 }
 
@@ -115,7 +115,8 @@ impl<'a> Session<'a> {
     /// Checks again which of `wanted` the user may read.
     pub async fn clear(&self, wanted: Origins) -> Result<Clearance, StoreError> {
         let Intent { engine, principal, models, .. } = self.intent;
-        Clearance::check(&engine.store, principal, wanted, models.secrets.clone()).await
+        Clearance::check(&engine.store, principal, wanted, models.are_local, models.secrets.clone())
+            .await
     }
 
     pub fn model(&self, role: Role) -> &Model {

@@ -1,13 +1,14 @@
 //! How an answer came about, for `--explain` and the audit log.
 
 use lazaret_llm::Usage;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::proposal::Refusal;
 use super::verify::Fault;
 use crate::Shown;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Trace {
     pub policy: String,
     /// The sources that a model saw or the answer cites.
@@ -16,7 +17,7 @@ pub struct Trace {
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TracedSource {
     pub source: Shown,
     pub revision: String,
@@ -24,7 +25,7 @@ pub struct TracedSource {
 }
 
 /// A lane, or the writer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
     Documents,
@@ -33,7 +34,7 @@ pub enum Part {
     Writer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Planner,
@@ -41,7 +42,7 @@ pub enum Role {
     Writer,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Step {
     /// One call to a model.

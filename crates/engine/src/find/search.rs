@@ -29,6 +29,12 @@ pub enum Patience {
     Quick,
 }
 
+impl Patience {
+    pub fn unless_quick(quick: bool) -> Self {
+        if quick { Self::Quick } else { Self::Wait }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Hit {
     pub passage: Passage,

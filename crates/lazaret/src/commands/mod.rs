@@ -1,6 +1,7 @@
 //! The subcommands. Each has a file with its flags and a `run`.
 
 mod ask;
+mod chat;
 mod doctor;
 mod forget;
 mod index;
@@ -28,6 +29,7 @@ use crate::failure::Failure;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Ask(ask::Ask),
+    Chat(chat::Chat),
     Search(search::Search),
     Sql(sql::Sql),
     Tables(tables::Tables),
@@ -51,6 +53,7 @@ impl Command {
     ) -> Result<ExitCode, Failure> {
         match self {
             Self::Ask(command) => command.run(settings).await?,
+            Self::Chat(command) => command.run(settings).await?,
             Self::Search(command) => command.run(settings).await?,
             Self::Sql(command) => command.run(settings).await?,
             Self::Tables(command) => command.run(settings).await?,

@@ -1,8 +1,7 @@
 use std::io::Write;
 
-use lazaret_engine::find::{Explanation, Found, Patience, Signals};
-use lazaret_engine::inspect::Location;
-use lazaret_engine::{Engine, Notice, Scope, Settings, Shown};
+use lazaret_engine::find::{Explanation, Found, Patience, SearchResults, Signals};
+use lazaret_engine::{Engine, Scope, Settings, Shown};
 use serde::Serialize;
 
 use super::inputs::Inputs;
@@ -36,8 +35,8 @@ pub struct Search {
 
 #[derive(Serialize)]
 struct Results {
-    hits: Vec<Hit>,
-    notices: Vec<Notice>,
+    #[serde(flatten)]
+    found: SearchResults,
     #[serde(flatten)]
     explained: Option<Explained>,
 }
@@ -54,23 +53,12 @@ struct Contender {
     signals: Signals,
 }
 
-#[derive(Serialize)]
-struct Hit {
-    source: Shown,
-    #[serde(flatten)]
-    at: Location,
-    text: Shown,
-    heading: Option<Shown>,
-    /// For rows of a table, its header.
-    header: Option<Shown>,
-}
-
 impl Search {
     pub async fn run(self, settings: Settings) -> Result<(), Failure> {
         let (questions, paths) = self.arguments.split()?;
         let engine = Engine::open(settings).await?;
         let scope = self.inputs.scope(&engine, &paths).await?;
-        let patience = if self.quick { Patience::Quick } else { Patience::Wait };
+        let patience = Patience::unless_quick(self.quick);
         let progress = progress::bar();
         let search = async |query: String| {
             let found = engine.find(&scope, &query, self.top.into(), patience, &progress).await;
@@ -84,7 +72,7 @@ impl Search {
                 } else {
                     results.print()?
                 }
-                terminal::notices(&results.notices);
+                terminal::notices(&results.found.notices);
             }
             Questions::Batch(batch) => {
                 terminal::notices(&scope.notices());
@@ -96,34 +84,23 @@ impl Search {
 }
 
 impl Results {
-    fn new(scope: &Scope, found: Found, explain: bool) -> Self {
-        let if_any = |text| Some(Shown(text)).filter(|text| !text.0.is_empty());
-        let hits = found.hits.into_iter().filter_map(|hit| {
-            Some(Hit {
-                source: (&scope.source(hit.passage.revision)?.label).into(),
-                at: (&hit.passage.sentences.first()?.place).into(),
-                text: hit.passage.text.into(),
-                heading: if_any(hit.passage.heading),
-                header: if_any(hit.passage.header),
-            })
-        });
-        let Explanation { cover, sentences } = found.explanation;
+    fn new(scope: &Scope, mut found: Found, explain: bool) -> Self {
+        let Explanation { cover, sentences } = std::mem::take(&mut found.explanation);
         let sentences = sentences
             .into_iter()
             .map(|(quote, signals)| Contender { text: quote.text.into(), signals });
         Self {
-            hits: hits.collect(),
-            notices: [scope.notices(), found.notices].concat(),
+            found: SearchResults::new(scope, found),
             explained: explain.then(|| Explained { cover, sentences: sentences.collect() }),
         }
     }
 
     fn print(&self) -> Result<(), Failure> {
         let mut out = terminal::out();
-        if self.hits.is_empty() {
+        if self.found.hits.is_empty() {
             writeln!(out, "Nothing matches.")?;
         }
-        for hit in &self.hits {
+        for hit in &self.found.hits {
             writeln!(out, "{ACCENT}{}{ACCENT:#}", terminal::place_in(&hit.source, &hit.at))?;
             let text = terminal::text(&hit.text);
             let header = hit.header.as_ref().map(terminal::text);

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod chat;
 mod confinement;
 mod doctor;
 mod finding;

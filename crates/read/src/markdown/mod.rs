@@ -1,6 +1,6 @@
 //! Markdown, judged as it is rendered: it becomes HTML, and what rendering drops is set aside.
 
-mod write;
+pub(crate) mod write;
 
 use std::cell::Cell;
 use std::fmt;

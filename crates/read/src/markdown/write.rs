@@ -82,6 +82,13 @@ fn write_table(out: &mut String, table: &Table) {
     }
 }
 
+/// `text` as one line of Markdown that renders as itself, with no link, image or markup.
+pub fn escape_markdown(text: &str) -> String {
+    let mut escaped = String::new();
+    write_text(&mut escaped, text, " ");
+    escaped
+}
+
 /// Writes text so that it renders as itself.
 fn write_text(out: &mut String, text: &str, line_break: &str) {
     let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());

@@ -82,7 +82,7 @@ struct CreatedToken {
 }
 
 pub(super) async fn with_usage(app: &App, account: Account) -> Result<AccountWithUsage, ApiError> {
-    Ok(AccountWithUsage { usage: app.engine.usage(account.principal()).await?, account })
+    Ok(AccountWithUsage { usage: app.base.usage(account.principal()).await?, account })
 }
 
 pub(super) fn email_of(account: &Account) -> Result<Email, ApiError> {

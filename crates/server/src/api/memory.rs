@@ -47,7 +47,7 @@ async fn remember(
     State(app): State<App>,
     Given(words): Given<Words>,
 ) -> Reply<Memory> {
-    Ok(Json(app.engine.remember(principal, &words.text).await?))
+    Ok(Json(app.base.remember(principal, &words.text).await?))
 }
 
 async fn edit(
@@ -56,7 +56,7 @@ async fn edit(
     Id(id): Id<MemoryId>,
     Given(words): Given<Words>,
 ) -> Done {
-    app.engine.edit_memory(principal, id, &words.text).await?;
+    app.base.edit_memory(principal, id, &words.text).await?;
     Ok(NoContent)
 }
 

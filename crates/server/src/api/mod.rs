@@ -1,7 +1,10 @@
 //! The routes. One registration gives both a route and its entry in the OpenAPI document.
 
 mod account;
+pub(crate) mod ask;
+mod chats;
 mod collections;
+mod controls;
 mod memory;
 mod operator;
 mod session;
@@ -15,16 +18,16 @@ use aide::transform::{TransformOpenApi, TransformOperation};
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::header;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::{IntoResponse, NoContent, Response};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::app::App;
 use crate::caller::{Operates, authenticate};
 use crate::error::ErrorBody;
-use crate::{ApiError, door};
+use crate::{ApiError, audit, door};
 
 pub(crate) type Routes = ApiRouter<App>;
 pub(crate) type Reply<T> = Result<Json<T>, ApiError>;
@@ -34,17 +37,20 @@ pub(crate) fn router(app: App) -> Router {
     // A route is closed to strangers unless it stands in this first list.
     let public = Routes::new()
         .api_route("/health", get_with(health, doc("Say that the server is up")))
-        .nest("/api/v1", tagged("Signing in", session::public_routes()));
+        .nest("/api/v1", tagged("Signing in", session::public_routes()))
+        .route_layer(from_fn_with_state(app.clone(), audit::record));
     let api = Routes::new()
         .merge(tagged("Signing in", session::routes()))
         .merge(tagged("Your account", account::routes()))
         .merge(tagged("Collections", collections::routes()))
         .merge(tagged("Sources", uploads::routes().merge(sources::routes())))
+        .merge(tagged("Asking", changing_nothing(ask::routes()).merge(chats::routes())))
         .merge(tagged("Memory", memory::routes()))
-        .merge(tagged("Operating", operator::routes()));
+        .merge(tagged("Operating", operator::routes().merge(controls::routes())));
     let closed = Routes::new()
         .api_route("/metrics", get_with(metrics, doc("Get metrics for Prometheus")))
         .nest("/api/v1", api)
+        .route_layer(from_fn_with_state(app.clone(), audit::record))
         .route_layer(from_fn_with_state(app.clone(), authenticate));
 
     let mut document = OpenApi::default();
@@ -67,6 +73,13 @@ pub(crate) fn doc(summary: &'static str) -> impl FnOnce(TransformOperation) -> T
             .replace(|c: char| !c.is_alphanumeric() && c != '_', "");
         operation.id(&id).summary(summary)
     }
+}
+
+/// For routes that take a body, and yet are no change for the audit log.
+pub(crate) fn changing_nothing(routes: Routes) -> Routes {
+    routes.route_layer(map_response(async |response: Response| {
+        (Extension(audit::NoChange), response)
+    }))
 }
 
 fn tagged(tag: &'static str, routes: Routes) -> Routes {
@@ -97,6 +110,6 @@ async fn health() -> Json<Health> {
 
 async fn metrics(_: Operates, State(app): State<App>) -> Result<Response, ApiError> {
     let media_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    let text = app.metrics.encode().map_err(|_| ApiError::internal())?;
+    let text = app.metrics.encode(app.limits.turns_taken()).map_err(|_| ApiError::internal())?;
     Ok(([(header::CONTENT_TYPE, media_type)], text).into_response())
 }

@@ -249,13 +249,14 @@ pub(super) async fn start_session(
 
 fn hand_over(app: &App, headers: &HeaderMap, account: Account, session: Session) -> Response {
     let expires_in = app.settings.access_token_seconds;
+    let signed_in = Extension(account.principal());
     let mut tokens = Tokens { account, access_token: None, refresh_token: None, expires_in };
     if is_from_our_page(headers) {
-        return (session_cookies(app, &session), Json(tokens)).into_response();
+        return (signed_in, session_cookies(app, &session), Json(tokens)).into_response();
     }
     tokens.access_token = Some(session.access.expose_secret().into());
     tokens.refresh_token = Some(session.refresh.expose_secret().into());
-    Json(tokens).into_response()
+    (signed_in, Json(tokens)).into_response()
 }
 
 fn session_cookies(app: &App, Session { access, refresh }: &Session) -> CookieJar {
@@ -322,15 +323,17 @@ async fn finish_oidc(
         let (state, code) = callback.state.zip(callback.code).ok_or_else(not_vouched)?;
         let vouched = provider(&app, client, &name).await?.finish(pending, &state, code).await?;
         let account = account_of(&app, vouched).await?;
-        Ok::<_, ApiError>(
-            app.store().start_session(account.principal(), app.settings.lifetimes()).await?,
-        )
+        let session =
+            app.store().start_session(account.principal(), app.settings.lifetimes()).await?;
+        Ok::<_, ApiError>((account.principal(), session))
     };
-    let (cookies, page) = match session.await {
-        Ok(session) => (session_cookies(&app, &session), "/".to_owned()),
-        Err(error) => (CookieJar::new(), format!("/#/sign-in/{}", error.code)),
+    let (signed_in, cookies, page) = match session.await {
+        Ok((user, session)) => {
+            (Some(Extension(user)), session_cookies(&app, &session), "/".to_owned())
+        }
+        Err(error) => (None, CookieJar::new(), format!("/#/sign-in/{}", error.code)),
     };
-    (cookies.add(cookie(&app, PENDING_COOKIE, "", AUTH_PATH, 0)), Redirect::to(&page))
+    (signed_in, cookies.add(cookie(&app, PENDING_COOKIE, "", AUTH_PATH, 0)), Redirect::to(&page))
         .into_response()
 }
 

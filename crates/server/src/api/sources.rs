@@ -67,7 +67,7 @@ async fn list(
 ) -> Listing<SourceSummary> {
     app.store().collection(principal, collection, Role::Reader).await?;
     let name = filter.name.unwrap_or_default();
-    let mut sources = app.engine.sources_named(principal, collection, &name).await?;
+    let mut sources = app.base.sources_named(principal, collection, &name).await?;
     sources
         .retain(|source| filter.standing.is_none_or(|standing| standing == source.review.standing));
     summaries(&app, principal, paging.of(sources)).await
@@ -76,7 +76,7 @@ async fn list(
 async fn summaries(app: &App, principal: Principal, page: Page<Source>) -> Listing<SourceSummary> {
     let mut items = Vec::new();
     for source in &page.items {
-        items.push(app.engine.summarise(principal, source).await?);
+        items.push(app.base.summarise(principal, source).await?);
     }
     Ok(Json(Page { items, total: page.total }))
 }
@@ -87,11 +87,11 @@ async fn get(
     Id(id): Id<SourceId>,
 ) -> Reply<SourceSummary> {
     let source = app.store().source(principal, id).await?;
-    Ok(Json(app.engine.summarise(principal, &source).await?))
+    Ok(Json(app.base.summarise(principal, &source).await?))
 }
 
 async fn delete(Writes(principal): Writes, State(app): State<App>, Id(id): Id<SourceId>) -> Done {
-    app.engine.forget(principal, &[id]).await?;
+    app.base.forget(principal, &[id]).await?;
     Ok(NoContent)
 }
 
@@ -114,7 +114,7 @@ async fn revision(
     Id(id): Id<RevisionId>,
 ) -> Reply<SourceSummary> {
     let source = app.store().revision(principal, id).await?;
-    Ok(Json(app.engine.summarise(principal, &source).await?))
+    Ok(Json(app.base.summarise(principal, &source).await?))
 }
 
 /// Always a download of plain bytes: a browser must never render a source on this origin.
@@ -123,7 +123,7 @@ async fn original(
     State(app): State<App>,
     Id(id): Id<RevisionId>,
 ) -> Result<Response, ApiError> {
-    let (name, bytes) = app.engine.original(principal, id).await?;
+    let (name, bytes) = app.base.original(principal, id).await?;
     Ok(download(&name, bytes))
 }
 
@@ -145,7 +145,7 @@ async fn preview(
     Query(terms): Query<Terms>,
 ) -> Reply<Preview> {
     let source = app.store().revision(principal, id).await?;
-    Ok(Json(app.engine.preview_release(principal, &source, terms).await?))
+    Ok(Json(app.engine().await?.preview_release(principal, &source, terms).await?))
 }
 
 async fn release(
@@ -173,6 +173,6 @@ async fn set_release(
     terms: Option<Terms>,
 ) -> Reply<SourceSummary> {
     let source = app.store().revision(principal, id).await?;
-    let released = app.engine.release(principal, &source, terms).await?;
-    Ok(Json(app.engine.summarise(principal, &released).await?))
+    let released = app.engine().await?.release(principal, &source, terms).await?;
+    Ok(Json(app.base.summarise(principal, &released).await?))
 }

@@ -62,7 +62,7 @@ pub(super) fn check_file_headers(app: &App, headers: &HeaderMap) -> Result<(), A
         return Err(ApiError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "not_a_file", message));
     }
     let length = header(header::CONTENT_LENGTH).parse().unwrap_or_default();
-    let within_limit = app.engine.settings().limits.check(Limit::FileMb, length);
+    let within_limit = app.base.settings().limits.check(Limit::FileMb, length);
     Ok(within_limit.map_err(|error| EngineError::from(Refusal::from(error)))?)
 }
 
@@ -76,7 +76,7 @@ async fn upload(
 ) -> Result<(StatusCode, Json<Upload>), ApiError> {
     check_file_headers(&app, &headers)?;
     let (password, body) = (pdf_password(&headers), body.into_data_stream());
-    let upload = app.engine.upload(principal, collection, name.as_str(), password, body).await?;
+    let upload = app.base.upload(principal, collection, name.as_str(), password, body).await?;
     Ok((StatusCode::ACCEPTED, Json(upload)))
 }
 

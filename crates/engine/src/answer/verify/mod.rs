@@ -19,6 +19,7 @@ use std::sync::LazyLock;
 
 use lazaret_guard::{Origins, Untrusted};
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::inert::inert;
@@ -41,7 +42,7 @@ static ABSTENTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Why a sentence failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fault {
     Citation,

@@ -70,7 +70,7 @@ impl AnswerFlags {
     pub fn question(&self, text: String) -> Question {
         let Self { depth, audience, length, quotes_only, challenge, whole, .. } = *self;
         let options = Options { depth, audience, length, quotes_only, challenge, whole };
-        let patience = if self.quick { Patience::Quick } else { Patience::Wait };
+        let patience = Patience::unless_quick(self.quick);
         Question { text, patience, options, ..Question::default() }
     }
 }
@@ -100,10 +100,14 @@ impl Ask {
             scope.admit_once(LocalFiles::is_under(&self.admit));
         }
         let progress = progress::bar();
+        let memory = engine.memory(Principal::LOCAL).await?;
         let prepare = async |message: String| {
             let mut scope = scope.clone();
             let words = engine.take_pasted(&mut scope, CollectionId::LOCAL, &message).await?;
-            Ok::<_, EngineError>((scope, self.flags.question(words)))
+            Ok::<_, EngineError>((
+                scope,
+                Question { memory: memory.clone(), ..self.flags.question(words) },
+            ))
         };
         let ask = async |message| {
             let (scope, question) = prepare(message).await?;
@@ -118,7 +122,8 @@ impl Ask {
             }
             Questions::One(message) => {
                 let (scope, question) = prepare(message).await?;
-                show::live(&engine, scope, question, self.flags.explain).await?;
+                show::live(engine.ask_live(scope, question, progress.clone()), self.flags.explain)
+                    .await?;
             }
             Questions::Batch(batch) => {
                 terminal::notices(&scope.notices());

@@ -3,22 +3,19 @@
 use std::io::{IsTerminal, Write};
 use std::pin::pin;
 
-use futures::StreamExt;
-use lazaret_engine::answer::{Answer, AnswerKind, Citation, Event, Question, Step, Trace};
-use lazaret_engine::{Engine, EngineError, Scope};
+use futures::{Stream, StreamExt};
+use lazaret_engine::EngineError;
+use lazaret_engine::answer::{Answer, AnswerKind, Citation, Event, Step, Trace};
 
 use crate::failure::Failure;
-use crate::progress;
 use crate::terminal::{self, ACCENT, FAINT, STRONG, aside, line, text};
 
-/// Asks, and prints each sentence as it is verified, then the citations and the notices.
+/// Prints each sentence as it is verified, then the citations and the notices.
 pub async fn live(
-    engine: &Engine,
-    scope: Scope,
-    question: Question,
+    events: impl Stream<Item = Result<Event, EngineError>>,
     explain: bool,
 ) -> Result<Answer, Failure> {
-    let mut events = pin!(engine.ask_live(scope, question, progress::bar()));
+    let mut events = pin!(events);
     let mut last_step = "";
     while let Some(event) = events.next().await {
         match event? {

@@ -36,7 +36,13 @@ async fn belongings(owner: &Caller) -> Value {
         .await
         .id();
     let source = owner.finished(&upload).await["source"].clone();
+    let chat = owner.post("chats", json!({})).await.id();
+    let question = json!({"question": CANARY, "collections": [collection]});
+    let asked = owner.post(&format!("chats/{chat}/messages"), question).await;
     json!({
+        "ChatId": chat,
+        "MessageId": asked.ok()["message"],
+        "RequestId": asked.header("x-request-id"),
         "CollectionId": collection,
         "UploadId": upload,
         "RevisionId": owner.get(&format!("sources/{}", text(&source))).await.ok()["revision_id"],

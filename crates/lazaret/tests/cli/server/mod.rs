@@ -1,8 +1,10 @@
 //! `lazaret serve`, over real HTTP on loopback.
 
+mod answers;
 mod door;
 mod every_route;
 mod oidc;
+mod operating;
 mod sessions;
 mod sharing;
 mod uploads;

@@ -31,7 +31,7 @@ pub fn say(text: impl Into<String>) -> Act {
 pub struct Model {
     pub url: String,
     calls: Arc<Mutex<Vec<Call>>>,
-    _runtime: tokio::runtime::Runtime,
+    runtime: Option<tokio::runtime::Runtime>,
 }
 
 impl Model {
@@ -48,12 +48,15 @@ impl Model {
         };
         let mut builder = tokio::runtime::Builder::new_multi_thread();
         let runtime = builder.worker_threads(1).enable_all().build().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let router =
             axum::Router::new().route("/v1/chat/completions", axum::routing::post(handler));
-        runtime.spawn(axum::serve(listener, router).into_future());
-        Self { url, calls, _runtime: runtime }
+        runtime.spawn(async {
+            axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await
+        });
+        Self { url, calls, runtime: Some(runtime) }
     }
 
     /// A desk that uses this model, and searches by words.
@@ -72,6 +75,13 @@ impl Model {
     /// Whether any request held `text`.
     pub fn saw(&self, text: &str) -> bool {
         self.calls().iter().any(|call| call.0.to_string().contains(text))
+    }
+}
+
+impl Drop for Model {
+    /// Without waiting, which a test that is itself async may not do.
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(tokio::runtime::Runtime::shutdown_background);
     }
 }
 
