@@ -35,6 +35,7 @@ def llama_server(cache: Path) -> Iterator[str]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
+    command: list[str | Path]
     command = [cache / "llm/bin/llama-server", "--model", cache / "model.gguf", "--jinja"]
     options = f"--host 127.0.0.1 --port {port} -c {WINDOW} -n {LONGEST_REPLY} -np 1 -t 1 --temp 0"
     server = subprocess.Popen([*command, *options.split()], stderr=subprocess.DEVNULL)

@@ -137,7 +137,7 @@ impl Excerpt {
 
     fn opening(&self) -> String {
         let name = clipped(self.name.expose(), LONGEST_NAME).replace(['"', '<', '>'], "'");
-        format!("<source id={} rev={} name=\"{name}\">\n", self.handle, self.version)
+        format!("<source {}v{} {name}>\n", self.handle, self.version)
     }
 
     /// Its page, headings and column names, less what its own lines say.

@@ -11,7 +11,7 @@ pub(super) const TOOL: Tool<Documents> = Tool {
         name: "read_document",
         description: "Reads one part of a source, a few pages long.",
         parameters: &[
-            Parameter { name: "source", description: "The source's id.", kind: NUMBER },
+            Parameter { name: "source", description: "Its id: 3 for <source 3v1>.", kind: NUMBER },
             Parameter { name: "part", description: "Which part, from 1.", kind: NUMBER },
         ],
     },

@@ -22,7 +22,7 @@ fn one_call_answers_and_source_text_stays_in_its_envelope() {
     );
     assert!(
         outcome.stderr.contains("writer (openai:scripted)")
-            && outcome.stderr.contains("| <source id=1")
+            && outcome.stderr.contains("| <source 1v1 rules.md>")
     );
 
     let [call] = &model.calls()[..] else { panic!("{:?}", model.calls()) };
