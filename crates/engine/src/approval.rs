@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use lazaret_guard::Untrusted;
 use lazaret_guard::normalise::draws_nothing;
 use lazaret_store::{Approval, ApprovalId, Decision, Principal, StoreError};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Engine, EngineError, Shown};
@@ -16,20 +17,22 @@ const LIFETIME: SignedDuration = SignedDuration::from_mins(15);
 const LONGEST_QUERY: usize = 200;
 
 /// What is done if the user agrees.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Action<Text = Shown> {
     WebQuery { words: Text },
 }
 
 /// An action that waits for its user.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Pending {
     #[serde(serialize_with = "as_text")]
+    #[schemars(with = "String")]
     pub id: ApprovalId,
     #[serde(flatten)]
     pub action: Action,
     pub fingerprint: String,
+    #[schemars(with = "String")]
     pub expires_at: Timestamp,
 }
 

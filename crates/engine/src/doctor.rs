@@ -1,13 +1,14 @@
-//! Tries each part of an installation, and says how to fix what is missing. It contacts nothing.
+//! Tries each part of an installation, and says how to fix what is missing.
 
-use lazaret_encode::{Hub, Suite};
+use lazaret_encode::{Embedder, Hub, Reranker, Suite};
 use lazaret_sandbox::{PythonError, Support};
-use lazaret_store::{Origin, Store, StoreError};
+use lazaret_store::{Origin, StoreError};
 use serde::Serialize;
 
 use crate::engine::blocking;
+use crate::find::EncoderChoice;
 use crate::worker::{NoPython, OcrError, Workers};
-use crate::{EngineError, Incoming, Settings};
+use crate::{Engine, EngineError, Incoming, Settings, web};
 
 const PYTHON_PACKAGES: [&str; 3] = ["pandas", "numpy", "matplotlib"];
 
@@ -49,27 +50,30 @@ impl Finding {
 }
 
 pub async fn examine(settings: &Settings) -> Result<Vec<Check>, EngineError> {
-    let workers = Workers::new(settings);
+    let (workers, engine) = (Workers::new(settings), Engine::open(settings.clone()).await);
     let ocr_enabled = settings.ocr.enabled;
     let (sandbox, ocr, python) =
         blocking(move || (sandbox(&workers), ocr(&workers, ocr_enabled), python(&workers))).await?;
     let findings = [
-        ("data folder", data_folder(settings).await),
+        ("data folder", data_folder(settings, engine.as_ref().err())),
         ("sandbox", sandbox),
-        ("encoders", encoders().await),
+        ("encoders", encoders(settings).await),
         ("model", model(settings).await),
         ("OCR", ocr),
         ("Python", python),
+        ("web search", web_search(settings)),
     ];
     Ok(findings.into_iter().map(|(name, finding)| Check { name, finding }).collect())
 }
 
-async fn data_folder(settings: &Settings) -> Finding {
+fn data_folder(settings: &Settings, error: Option<&EngineError>) -> Finding {
     let home = settings.home.display();
-    let Err(error) = Store::open(&settings.home).await else { return Finding::ok(home) };
+    let Some(error) = error else { return Finding::ok(home) };
     let fix = match error {
-        StoreError::NewerFormat => "upgrade Lazaret",
-        StoreError::DiskFull => "free some space, or set LAZARET_HOME to a folder on another disk",
+        EngineError::Store(StoreError::NewerFormat) => "upgrade Lazaret",
+        EngineError::Store(StoreError::DiskFull) => {
+            "free some space, or set LAZARET_HOME to a folder on another disk"
+        }
         _ => "set LAZARET_HOME to a folder that you can write to",
     };
     Finding::new(Health::Broken, format!("{home}: {error}"), fix)
@@ -112,12 +116,35 @@ fn sandbox(workers: &Workers) -> Finding {
     }
 }
 
-async fn encoders() -> Finding {
+async fn encoders(settings: &Settings) -> Finding {
+    let suite = match settings.encoders {
+        EncoderChoice::Off => {
+            return Finding::new(
+                Health::Off,
+                "search is by words alone",
+                "set encoders to english",
+            );
+        }
+        EncoderChoice::English => Suite::ENGLISH,
+        EncoderChoice::Multilingual => Suite::MULTILINGUAL,
+    };
+    if let Some(folder) = &settings.encoder_folder {
+        return match Embedder::load(&folder.join("embedder"))
+            .and_then(|_| Reranker::load(&folder.join("reranker")))
+        {
+            Ok(_) => Finding::ok(format!("in {}", folder.display())),
+            Err(error) => Finding::new(
+                Health::Limited,
+                error,
+                "put embedder and reranker folders in encoder_folder",
+            ),
+        };
+    }
     let hub = match Hub::from_env() {
         Ok(hub) => hub,
         Err(error) => return Finding::new(Health::Limited, error, "set HF_HOME to a folder"),
     };
-    let (cache, suite) = (Hub { offline: true, ..hub.clone() }, Suite::ENGLISH);
+    let cache = Hub { offline: true, ..hub.clone() };
     for model in [&suite.embedder, &suite.reranker] {
         if cache.fetch(model, &|_, _| {}).await.is_err() {
             let fix = match hub.offline {
@@ -182,4 +209,18 @@ fn python(workers: &Workers) -> Finding {
     }
     let fix = format!("{path} -m pip install {}, or set python.program", missing.join(" "));
     Finding::new(Health::Limited, format!("{found}, without {}", missing.join(", ")), fix)
+}
+
+fn web_search(settings: &Settings) -> Finding {
+    let names: Vec<_> =
+        web::providers(settings).iter().map(lazaret_fetch::Provider::name).collect();
+    let fix = "set LAZARET_SEARXNG_URL or LAZARET_TAVILY_KEY to search the whole web";
+    match names.as_slice() {
+        _ if !settings.web.enabled => {
+            Finding::new(Health::Off, "turned off", "set web.enabled to true")
+        }
+        [] => Finding::new(Health::Off, "there is no search service", fix),
+        ["Wikipedia"] => Finding::new(Health::Limited, "--web searches Wikipedia alone", fix),
+        names => Finding::ok(format!("--web searches {} (not contacted)", names.join(", "))),
+    }
 }

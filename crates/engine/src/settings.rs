@@ -56,6 +56,7 @@ impl Settings {
         let mut secrets = Secrets::default();
         let all = [&self.model_key, &self.extractor_key, &self.secret_key];
         all.into_iter().flatten().for_each(|secret| secrets.add(secret));
+        self.tavily_key.iter().for_each(|key| secrets.add(&key.0));
         secrets
     }
 }

@@ -19,4 +19,13 @@ pub(crate) struct Extra {
 
 /// The blocks that passed, a field for each kind.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-pub struct Extras {}
+pub struct Extras {
+    /// What the web lane did, if it was on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub web: Option<crate::web::WebReport>,
+    /// What the writer proposed, which waits for the user.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pending: Vec<crate::approval::Pending>,
+    #[serde(skip)]
+    pub(crate) suggested_query: Option<Untrusted>,
+}

@@ -26,8 +26,10 @@ pub(crate) mod verify;
 mod wording;
 mod writer;
 
+use std::borrow::Cow;
+
 use futures::channel::mpsc;
-use futures::future::try_join_all;
+use futures::future::{OptionFuture, join_all};
 use futures::{FutureExt, Stream, StreamExt, stream};
 use lazaret_guard::Origins;
 use lazaret_guard::screen::{Exposure, Weight, screen};
@@ -46,6 +48,7 @@ pub use self::result::{Answer, AnswerKind, Citation, Event, Figure};
 use self::session::{Intent, Listener, Session};
 pub use self::trace::{Part, Role, Step, Trace, TracedSource};
 pub use self::verify::Fault;
+use crate::web::{Web, WebLane};
 use crate::{Engine, EngineError, Progress, Scope, review};
 
 const PASSAGES: usize = 8;
@@ -91,7 +94,7 @@ impl Engine {
 
     /// A hash of all that decides behaviour: the screen, the prompts, the tools and the limits.
     pub fn policy_version(&self) -> String {
-        let lanes = [lane::fingerprint::<Documents>()];
+        let lanes = [lane::fingerprint::<Documents>(), lane::fingerprint::<WebLane>()];
         let settings = &self.settings;
         let all =
             (review::policy(settings), wording::ALL, lanes, &settings.answer, settings.limits);
@@ -99,7 +102,7 @@ impl Engine {
     }
 
     /// For text that a model wrote after reading a source, or that may not be the user's own.
-    fn would_quarantine(&self, text: &str) -> bool {
+    pub(crate) fn would_quarantine(&self, text: &str) -> bool {
         self.settings.screen
             && screen(text, Exposure::Visible).iter().any(|it| it.weight == Weight::Quarantine)
     }
@@ -121,15 +124,24 @@ impl Engine {
         let is_kept_local = |source: &lazaret_store::Source| source.local_model_only;
         let kept_from_model = models.is_some_and(|models| !models.are_local)
             && scope.sources().iter().any(is_kept_local);
+        let mut scope = Cow::Borrowed(scope);
+        let web = match &question.web {
+            Some(request) => Some(self.web_lane(scope.to_mut(), &question.text, request).await?),
+            None => None,
+        };
+        let web_lane = web.as_ref().map(|web| web.lane.clone());
         let mut answer = match models.filter(|_| !kept_from_model) {
             Some(models) => {
                 let principal = scope.principal();
                 let intent =
                     Intent { engine: self, models, principal, options, progress, listener };
-                with_a_model(intent, scope, question).await?
+                with_a_model(intent, &scope, question, web_lane).await?
             }
-            None => self.without_a_model(scope, question, progress).await?,
+            None => self.without_a_model(&scope, question, web_lane, progress).await?,
         };
+        if let Some(web) = web {
+            web.conclude(self, scope.to_mut(), &mut answer).await?;
+        }
         let mut notices = scope.notices();
         if kept_from_model {
             let detail = "a collection in scope is for a local model only, so the answer is quoted";
@@ -143,7 +155,7 @@ impl Engine {
         answer.notices = notices;
         answer.tokens = answer.trace.tokens();
         answer.trace.policy = self.policy_version();
-        answer.trace.sources = sources_used(scope, &answer);
+        answer.trace.sources = sources_used(&scope, &answer);
         Ok(answer)
     }
 
@@ -151,10 +163,15 @@ impl Engine {
         &self,
         scope: &Scope,
         question: &Question,
+        web: Option<WebLane>,
         progress: &Progress,
     ) -> Result<Answer, EngineError> {
-        let found = self.find(scope, &question.text, PASSAGES, question.patience, progress).await?;
-        Ok(quoted::answer(quoted::gather(scope, found)))
+        let found = self.find(scope, &question.text, PASSAGES, question.patience, progress);
+        let from_web = OptionFuture::from(web.as_ref().map(|web| web.quotes(progress)));
+        let (found, from_web) = futures::join!(found, from_web);
+        let mut gathered = quoted::gather(scope, found?);
+        gathered.merge(from_web.transpose()?.unwrap_or_default());
+        Ok(quoted::answer(gathered))
     }
 }
 
@@ -162,16 +179,22 @@ async fn with_a_model(
     intent: Intent<'_>,
     scope: &Scope,
     question: &Question,
+    web: Option<WebLane>,
 ) -> Result<Answer, EngineError> {
     let background = history::background(question, scope, intent.models.main.room());
     let mut lanes: Vec<LaneRun<'_>> = Vec::new();
     if !scope.sources().is_empty() {
         lanes.push(lane::run(Documents::new(scope, question, background.clone()), intent));
     }
+    let may_suggest = web.is_some() && !lanes.is_empty();
+    lanes.extend(web.map(|web| lane::run(web, intent)));
     let is_plain_chat = lanes.is_empty();
 
     let (mut gathered, mut steps) = (Gathered::default(), Vec::new());
-    for (found, taken) in try_join_all(lanes).await? {
+    gathered.extras.extend(may_suggest.then_some(Web::SUGGESTION));
+    // Each runs to its end, or a failure over private text would change what the web lane sends.
+    for outcome in join_all(lanes).await {
+        let (found, taken) = outcome?;
         gathered.merge(found);
         steps.extend(taken);
     }

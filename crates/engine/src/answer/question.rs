@@ -16,6 +16,8 @@ pub struct Question {
     pub history: Vec<Turn>,
     /// What the user asked to keep.
     pub memory: Vec<Untrusted>,
+    /// Turns the web lane on.
+    pub web: Option<crate::web::WebRequest>,
 }
 
 /// An earlier question and its answer. A summary of several has no question.

@@ -12,6 +12,7 @@ use super::trace::{Part, Trace};
 use super::{Turn, wording};
 use crate::find::Quote;
 use crate::inspect::Location;
+use crate::web::WebPage;
 use crate::{Notice, Scope, Shown};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -58,6 +59,8 @@ pub struct Citation {
     pub standing: Standing,
     /// OCR or a model read these words from a picture, so they are not a checked quote.
     pub from_image: bool,
+    /// Set for a fetched page.
+    pub web: Option<WebPage>,
     pub revision: String,
     /// The quote is these bytes of this text of that revision.
     pub spot: Spot,
@@ -101,6 +104,7 @@ impl Citation {
             header: if_any(&quote.header),
             standing: source.review.standing,
             from_image: source.manifest.format == Format::Image,
+            web: WebPage::of(source),
             revision: quote.revision.to_string(),
             spot: quote.sentence.spot,
             range: quote.sentence.offset..quote.sentence.offset + quote.text.len(),

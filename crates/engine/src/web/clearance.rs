@@ -5,6 +5,7 @@ use lazaret_guard::address::{Address, Chooser, Reach};
 use lazaret_guard::outbound::{Private, Prominence, Sanitised, Sanitiser};
 use lazaret_read::{BlockKind, Document};
 use lazaret_store::Origin;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::visit::Visit;
@@ -29,8 +30,9 @@ impl std::fmt::Debug for Cleared {
 }
 
 /// Words of the user's own that stayed at home.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct HeldBack {
+    #[schemars(with = "String")]
     pub kind: Private,
     pub words: Shown,
 }
@@ -43,7 +45,7 @@ impl Engine {
         message: &str,
         allowed: &[String],
     ) -> Result<(Cleared, Vec<HeldBack>), EngineError> {
-        let mut sanitiser = Sanitiser::new(message);
+        let mut sanitiser = Sanitiser::new(&self.settings.secrets().blank_known(message));
         let mut typed = Vec::new();
         for (url, number) in sanitiser.urls().iter().zip(1..) {
             let cause = match self.fetcher.rules().vet(url, Chooser::User) {

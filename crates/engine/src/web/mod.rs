@@ -1,26 +1,29 @@
 //! The web lane. What it sends depends on a [`Cleared`] message and on public pages, and on nothing else.
 
 mod clearance;
+mod lane;
+mod leads;
 mod page;
 mod settings;
+mod tools;
 mod visit;
 
-use lazaret_guard::address::Chooser;
-use lazaret_guard::outbound::is_stop_word;
-use lazaret_store::{ApprovalId, Principal};
+use jiff::Timestamp;
+use lazaret_store::{ApprovalId, Origin, Source};
+use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::answer::Answer;
+use crate::answer::extras::Extra;
 use crate::approval::Action;
-use crate::{Engine, EngineError, Scope};
+use crate::{Engine, EngineError, Scope, Shown};
 pub use clearance::{Cleared, HeldBack};
+use lane::Errand;
+pub(crate) use lane::WebLane;
 pub(crate) use page::{key_of, label_of, load};
 pub(crate) use settings::providers;
 pub use settings::{ServiceKey, ServiceUrl, WebSettings};
 pub use visit::Sent;
-use visit::Visit;
-
-/// A follow-up with fewer words of substance than this leans on the question before it.
-const SELF_SUFFICIENT_WORDS: usize = 3;
 
 /// The user's wish to research one question on the web.
 #[derive(Clone, Default)]
@@ -34,31 +37,41 @@ pub struct WebRequest {
 }
 
 /// What the web lane did, for the user to see.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct WebReport {
     pub sent: Vec<Sent>,
+    /// The pages that were used. These are an answer's only links.
+    pub pages: Vec<WebPage>,
     pub held_back: Vec<HeldBack>,
     /// For [`WebRequest::earlier`].
     #[serde(skip)]
     pub cleared: Cleared,
 }
 
-/// All that the lane starts from.
-pub(crate) struct Errand {
-    principal: Principal,
-    report: WebReport,
-    earlier: Vec<Cleared>,
-    approved: Option<String>,
+/// Where and when a page was fetched.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct WebPage {
+    pub url: Shown,
+    #[schemars(with = "String")]
+    pub fetched_at: Timestamp,
+}
+
+impl WebPage {
+    pub(crate) fn of(source: &Source) -> Option<Self> {
+        let was_fetched = matches!(source.manifest.origin, Origin::Web | Origin::Intranet);
+        was_fetched
+            .then(|| Self { url: (&source.file_key).into(), fetched_at: source.manifest.added_at })
+    }
 }
 
 impl Engine {
     /// Readies the lane, before any lane starts. Intranet pages that `message` names join `scope`.
-    pub(crate) async fn web_errand(
+    pub(crate) async fn web_lane(
         &self,
         scope: &mut Scope,
         message: &str,
         request: &WebRequest,
-    ) -> Result<Errand, EngineError> {
+    ) -> Result<Web, EngineError> {
         if !self.settings.web.enabled {
             return Err(EngineError::WebOff);
         }
@@ -73,46 +86,44 @@ impl Engine {
         let approved = approved.map(|Action::WebQuery { words }| words);
         self.forget_old_pages(principal).await?;
         let (cleared, held_back) = self.clear_for_web(scope, message, &request.allowed).await?;
-        let report = WebReport { sent: Vec::new(), held_back, cleared };
-        Ok(Errand { principal, report, earlier: request.earlier.clone(), approved })
-    }
-
-    /// The lane's fixed step. It gives the pages that it read.
-    pub(crate) async fn visit_web(
-        &self,
-        errand: Errand,
-    ) -> Result<(Scope, WebReport), EngineError> {
-        let Errand { principal, report, earlier, approved } = errand;
-        let (mut visit, providers) = (Visit::new(self, principal), providers(&self.settings));
-        let vet = |url: &String| self.fetcher.rules().vet(url, Chooser::Stranger).ok();
-        visit.read(report.cleared.urls.iter().filter_map(vet).collect()).await?;
-
-        let query = query_of(&report.cleared, &earlier);
-        if providers.is_empty() {
-            visit.note("there is no search service; docs/web.md says how to set one");
-        } else if substance(&query) > 0 {
-            visit.search_and_read(&providers, &query).await?;
-        } else if report.cleared.urls.is_empty() {
-            visit.note("nothing was left of the question to search for");
-        }
-        if let Some(words) = approved {
-            visit.search_and_read(&providers, &words).await?;
-        }
-        Ok((visit.pages, WebReport { sent: visit.sent, ..report }))
+        let errand = Errand { cleared, earlier: request.earlier.clone(), approved };
+        Ok(Web { lane: WebLane::new(self, principal, errand), held_back })
     }
 }
 
-fn query_of(message: &Cleared, earlier: &[Cleared]) -> String {
-    let stands_alone = |message: &&Cleared| substance(&message.words) >= SELF_SUFFICIENT_WORDS;
-    match earlier.iter().rfind(stands_alone).or(earlier.last()) {
-        Some(subject) if !stands_alone(&message) => format!("{} {}", subject.words, message.words),
-        _ => message.words.clone(),
-    }
+/// One question's use of the web: the lane, and beside it what the lane may not know.
+pub(crate) struct Web {
+    pub lane: WebLane,
+    held_back: Vec<HeldBack>,
 }
 
-fn substance(words: &str) -> usize {
-    words
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty() && !is_stop_word(word, "en"))
-        .count()
+impl Web {
+    /// Lets the writer suggest a query. It has seen private text, so only the user can send that.
+    pub const SUGGESTION: Extra = Extra {
+        tag: "search",
+        wording: "If one more web search would help, end with a fenced block tagged search that \
+            holds only the query. The user decides whether it is sent.",
+        accept: |words, _, extras| extras.suggested_query = Some(words.clone()),
+    };
+
+    /// Adds the pages to `scope`, and the report and any suggestion to `answer`.
+    pub async fn conclude(
+        self,
+        engine: &Engine,
+        scope: &mut Scope,
+        answer: &mut Answer,
+    ) -> Result<(), EngineError> {
+        let (pages, sent, cleared) = self.lane.finish().await;
+        let listed = pages.sources().iter().filter_map(WebPage::of).collect();
+        answer.extras.web =
+            Some(WebReport { sent, pages: listed, held_back: self.held_back, cleared });
+        scope.absorb(pages);
+        if let Some(words) = answer.extras.suggested_query.take() {
+            answer
+                .extras
+                .pending
+                .extend(engine.propose_web_query(scope.principal(), &words).await?);
+        }
+        Ok(())
+    }
 }

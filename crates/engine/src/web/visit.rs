@@ -5,21 +5,29 @@ use jiff::{SignedDuration, Timestamp};
 use lazaret_fetch::{Hit, Provider};
 use lazaret_guard::address::Address;
 use lazaret_store::{CollectionId, Principal, Source};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::page;
 use crate::{Engine, EngineError, Notice, NoticeKind, Scope, Shown, counted};
 
 /// Something that left the machine.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Sent {
     Query { to: &'static str, words: Shown },
     Fetch { url: Shown },
 }
 
-pub(super) struct Visit<'a> {
-    pub engine: &'a Engine,
+/// What one step of the lane brought back.
+#[derive(Default)]
+pub(super) struct Haul {
+    pub pages: Vec<Source>,
+    pub unread: Vec<Hit>,
+}
+
+pub(super) struct Visit {
+    engine: Engine,
     /// The pages that may be used, and notices about those that may not.
     pub pages: Scope,
     pub sent: Vec<Sent>,
@@ -27,9 +35,14 @@ pub(super) struct Visit<'a> {
     tried: Vec<(Address, Option<Source>)>,
 }
 
-impl<'a> Visit<'a> {
-    pub fn new(engine: &'a Engine, principal: Principal) -> Self {
-        Self { engine, pages: Scope::empty(principal), sent: Vec::new(), tried: Vec::new() }
+impl Visit {
+    pub fn new(engine: &Engine, principal: Principal) -> Self {
+        Self {
+            engine: engine.clone(),
+            pages: Scope::empty(principal),
+            sent: Vec::new(),
+            tried: Vec::new(),
+        }
     }
 
     /// Asks the services side by side, and takes their results in turns.
@@ -61,30 +74,39 @@ impl<'a> Visit<'a> {
         hits
     }
 
-    /// The fixed step: search, and read the first results. Others stand in, once, for any that fail.
+    /// Searches, and reads the first results. Others stand in, once, for any that fail.
     pub async fn search_and_read(
         &mut self,
         providers: &[Provider],
         words: &str,
-    ) -> Result<(), EngineError> {
-        let mut results = self.search(providers, words).await.into_iter().map(|hit| hit.address);
-        let wanted = self.engine.settings.web.pages;
-        let read = self.read(results.by_ref().take(wanted).collect()).await?.len();
-        self.read(results.take(wanted.saturating_sub(read)).collect()).await.map(drop)
+    ) -> Result<Haul, EngineError> {
+        let mut hits = self.search(providers, words).await.into_iter();
+        let mut pages = Vec::new();
+        for _ in 0..2 {
+            let wanted = self.engine.settings.web.pages.saturating_sub(pages.len());
+            pages.extend(
+                self.read(hits.by_ref().take(wanted).map(|hit| hit.address).collect()).await?,
+            );
+        }
+        Ok(Haul { pages, unread: hits.collect() })
+    }
+
+    pub fn has_tried(&self, address: &Address) -> bool {
+        self.tried.iter().any(|(tried, _)| tried == address)
     }
 
     /// Fetches, parses and screens pages side by side, each once, and returns those that may be used.
     pub async fn read(&mut self, addresses: Vec<Address>) -> Result<Vec<Source>, EngineError> {
         let mut new = Vec::new();
         for address in &addresses {
-            if !new.contains(&address) && self.tried.iter().all(|(tried, _)| tried != address) {
+            if !new.contains(&address) && !self.has_tried(address) {
                 new.push(address);
             }
         }
         if !new.is_empty() {
-            let (engine, principal) = (self.engine, self.pages.principal());
+            let (engine, principal) = (self.engine.clone(), self.pages.principal());
             let collection = engine.store.web_collection(principal).await?;
-            let outcomes = join_all(new.iter().map(|address| async move {
+            let outcomes = join_all(new.iter().map(|address| async {
                 match page::fetch(&engine.fetcher, address).await {
                     Ok(incoming) => engine.add(principal, collection, incoming).await,
                     Err(refusal) => Ok(Err(refusal)),

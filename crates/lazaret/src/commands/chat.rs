@@ -1,11 +1,13 @@
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
+use lazaret_engine::answer::{Answer, Question};
 use lazaret_engine::store::{ChatId, Principal, RequestId};
+use lazaret_engine::web::WebRequest;
 use lazaret_engine::{Engine, EngineError, Scope, Settings, Shown, Thread};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use super::ask::{AnswerFlags, show};
+use super::ask::{AnswerFlags, show, web};
 use super::inputs::Inputs;
 use crate::failure::Failure;
 use crate::progress;
@@ -77,6 +79,7 @@ impl Chat {
                 "{FAINT}Ask away. /remember WORDS keeps them; Ctrl-D ends the chat.{FAINT:#}"
             ));
         }
+        let mut web = self.flags.web.request();
         let mut lines = BufReader::new(tokio::io::stdin()).lines();
         loop {
             if is_typed {
@@ -89,7 +92,7 @@ impl Chat {
                 ("/remember", words) => {
                     engine.remember(USER, words).await.map(drop).map_err(Failure::from)
                 }
-                _ => self.answer(engine, &mut chat, line).await,
+                _ => self.turn(engine, &mut chat, &mut web, &line).await,
             };
             match outcome {
                 Err(failure @ Failure::Engine(_)) if is_typed => terminal::error(&failure),
@@ -100,9 +103,30 @@ impl Chat {
 
     /// The files as they are now, since they may change between two questions.
     async fn scope(&self, engine: &Engine) -> Result<Scope, Failure> {
-        match self.paths.is_empty() && engine.model()?.is_some() {
+        match self.paths.is_empty()
+            && (self.flags.web.request().is_some() || engine.model()?.is_some())
+        {
             true => Ok(Scope::empty(USER)),
             false => self.inputs.scope(engine, &self.paths).await,
+        }
+    }
+
+    /// Answers, and again each time that the user agrees to a search which the model suggests.
+    async fn turn(
+        &self,
+        engine: &Engine,
+        chat: &mut Option<ChatId>,
+        request: &mut Option<WebRequest>,
+        message: &str,
+    ) -> Result<(), Failure> {
+        loop {
+            let question = Question { web: request.clone(), ..self.flags.question(message.into()) };
+            // An approval is used once, even by an answer that fails.
+            request.iter_mut().for_each(|request| request.approved = None);
+            let answer = self.answer(engine, chat, question).await?;
+            if !web::go_on(engine, &answer, request).await? {
+                return Ok(());
+            }
         }
     }
 
@@ -110,24 +134,24 @@ impl Chat {
         &self,
         engine: &Engine,
         chat: &mut Option<ChatId>,
-        message: String,
-    ) -> Result<(), Failure> {
+        question: Question,
+    ) -> Result<Answer, Failure> {
         let id = match *chat {
             Some(id) => id,
             None => *chat
                 .insert(engine.store().create_chat(USER, "").await.map_err(EngineError::from)?.id),
         };
         let (scope, progress) = (self.scope(engine).await?, progress::bar());
-        let (question, thread) =
-            (self.flags.question(message), Thread::Chat { id, in_place_of: None });
+        let thread = Thread::Chat { id, in_place_of: None };
         let exchange =
             engine.begin_exchange(RequestId::random(), scope, question, thread, &progress).await?;
         if self.json {
             let answer = exchange.answer(&progress).await?;
             terminal::notices(&answer.notices);
-            return terminal::json(&answer);
+            web::report(&answer);
+            return terminal::json(&answer).map(|()| answer);
         }
-        show::live(exchange.events(progress), self.flags.explain).await.map(drop)
+        show::live(exchange.events(progress), self.flags.explain).await
     }
 
     async fn list(&self, engine: &Engine) -> Result<(), Failure> {

@@ -23,8 +23,10 @@ pub struct Forget {
 impl Forget {
     pub async fn run(self, settings: Settings) -> Result<(), Failure> {
         let engine = Engine::open(settings).await?;
-        let sources =
-            engine.sources_under(Principal::LOCAL, CollectionId::LOCAL, &self.paths).await?;
+        let mut sources = Vec::new();
+        for collection in [CollectionId::LOCAL, CollectionId::web_pages_of(Principal::LOCAL)] {
+            sources.extend(engine.sources_under(Principal::LOCAL, collection, &self.paths).await?);
+        }
         if sources.is_empty() && !self.all {
             return Err(Failure::Usage(
                 "nothing is kept of that; `lazaret sources` lists what is".into(),

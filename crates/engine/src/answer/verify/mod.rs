@@ -102,7 +102,7 @@ pub(crate) struct Verifier<'a> {
 }
 
 /// The numbers that `text` cites, in order and each once.
-pub(super) fn cited_numbers(text: &str) -> Vec<usize> {
+pub(crate) fn cited_numbers(text: &str) -> Vec<usize> {
     let groups = CITATION.find_iter(text).flat_map(|group| CITED.captures_iter(group.as_str()));
     let ranges = groups.filter_map(|found| {
         let number = |index| found.get(index)?.as_str().parse::<usize>().ok();

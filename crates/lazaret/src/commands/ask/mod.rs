@@ -1,4 +1,5 @@
 pub mod show;
+pub mod web;
 
 use std::path::PathBuf;
 
@@ -60,6 +61,8 @@ pub struct AnswerFlags {
     /// Show what each call was sent, what was refused or replaced, and the tokens spent
     #[arg(long)]
     pub explain: bool,
+    #[command(flatten)]
+    pub web: web::WebFlags,
 }
 
 fn choice<T: DeserializeOwned>(word: &str) -> Result<T, serde::de::value::Error> {
@@ -71,7 +74,7 @@ impl AnswerFlags {
         let Self { depth, audience, length, quotes_only, challenge, whole, .. } = *self;
         let options = Options { depth, audience, length, quotes_only, challenge, whole };
         let patience = Patience::unless_quick(self.quick);
-        Question { text, patience, options, ..Question::default() }
+        Question { text, patience, options, web: self.web.request(), ..Question::default() }
     }
 }
 
@@ -92,7 +95,9 @@ impl Ask {
             return Err(Failure::Usage("that depth needs a model: set LAZARET_MODEL".into()));
         }
         let has_a_paste = matches!(&questions, Questions::One(text) if is_a_paste(text));
-        let mut scope = match paths.is_empty() && (has_a_model || has_a_paste) {
+        let mut scope = match paths.is_empty()
+            && (has_a_model || has_a_paste || self.flags.web.request().is_some())
+        {
             true => Scope::empty(Principal::LOCAL),
             false => self.inputs.scope(&engine, &paths).await?,
         };
@@ -118,12 +123,18 @@ impl Ask {
             Questions::One(message) if self.json => {
                 let explained = ask(message).await?;
                 terminal::json(&explained)?;
+                web::report(&explained.answer);
                 terminal::notices(&explained.answer.notices);
             }
             Questions::One(message) => {
-                let (scope, question) = prepare(message).await?;
-                show::live(engine.ask_live(scope, question, progress.clone()), self.flags.explain)
-                    .await?;
+                let (scope, mut question) = prepare(message).await?;
+                loop {
+                    let events = engine.ask_live(scope.clone(), question.clone(), progress.clone());
+                    let answer = show::live(events, self.flags.explain).await?;
+                    if !web::go_on(&engine, &answer, &mut question.web).await? {
+                        break;
+                    }
+                }
             }
             Questions::Batch(batch) => {
                 terminal::notices(&scope.notices());

@@ -33,6 +33,7 @@ pub async fn live(
             }
             Event::Answer(answer) => {
                 grounds(&answer)?;
+                super::web::report(&answer);
                 terminal::notices(&answer.notices);
                 if explain {
                     trace(&answer.trace);
@@ -75,7 +76,10 @@ fn grounds(answer: &Answer) -> Result<(), Failure> {
 }
 
 fn place(citation: &Citation) -> String {
-    let place = terminal::place_in(&citation.source, &citation.at);
+    let mut place = terminal::place_in(&citation.source, &citation.at);
+    if let Some(page) = &citation.web {
+        place += &format!(" (from the web, {})", page.fetched_at.strftime("%F %R UTC"));
+    }
     if citation.from_image { format!("{place} (read from an image)") } else { place }
 }
 

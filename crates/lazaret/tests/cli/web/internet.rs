@@ -1,13 +1,11 @@
 //! A web of the test's own: one server on loopback, which is both the proxy and SearXNG.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
 use serde_json::json;
-
-use crate::support::Desk;
 
 /// A status, a header and a body.
 pub type Reply = (u16, String, Vec<u8>);
@@ -20,6 +18,11 @@ pub struct Internet {
 impl Internet {
     /// `respond` gets a whole URL from a request through the proxy, and a path from a direct one.
     pub fn new(respond: impl Fn(&str) -> Reply + Send + Sync + 'static) -> Self {
+        Self::serving(move |request| respond(target_of(request)))
+    }
+
+    /// `respond` gets each request whole.
+    pub fn serving(respond: impl Fn(&str) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let internet = Self { address: listener.local_addr().unwrap(), requests: Arc::default() };
         let (requests, respond) = (internet.requests.clone(), Arc::new(respond));
@@ -30,15 +33,6 @@ impl Internet {
             }
         });
         internet
-    }
-
-    /// A desk whose every request comes here, with no name looked up.
-    pub fn desk(&self) -> Desk {
-        let url = format!("http://{}", self.address);
-        Desk::new()
-            .with("LAZARET_SEARXNG_URL", &url)
-            .with("LAZARET_WEB__PROXY", &url)
-            .with("LAZARET_WEB__PROXY_CHECKS_ADDRESSES", "true")
     }
 
     /// The requests since the last call, whole. Sorted, as some are sent side by side.
@@ -64,8 +58,11 @@ fn serve(
 ) -> std::io::Result<()> {
     let (mut reader, mut request) = (BufReader::new(&stream), String::new());
     while reader.read_line(&mut request)? > 2 {}
+    let length =
+        request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    reader.take(length.unwrap_or(0)).read_to_string(&mut request)?;
     log.lock().unwrap().push(request.clone());
-    let (status, header, body) = respond(target_of(&request));
+    let (status, header, body) = respond(&request);
     write!(stream, "HTTP/1.1 {status} -\r\nconnection: close\r\n{header}\r\n\r\n")?;
     stream.write_all(&body)
 }
