@@ -312,8 +312,9 @@ impl<'a> Prompt<'a> {
                 }
                 self.origins.insert(excerpt.revision);
             }
-            self.text.push_str("</source>\n");
         }
+        // Each opening tag ends the source before it, so one closing tag serves for all.
+        self.text.extend((!excerpts.is_empty()).then_some("</source>\n"));
     }
 
     /// Adds the rows that fit, and gives back the result with only those.
