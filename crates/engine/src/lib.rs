@@ -13,6 +13,7 @@ mod engine;
 mod error;
 mod evidence;
 pub mod find;
+pub mod inbox;
 pub mod inspect;
 mod intake;
 mod memory;
@@ -28,6 +29,7 @@ mod settings;
 mod shown;
 pub mod tables;
 mod uploads;
+pub mod viewer;
 pub mod web;
 pub mod worker;
 

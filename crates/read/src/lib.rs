@@ -35,6 +35,7 @@ mod place;
 mod shape;
 mod table;
 mod text;
+mod view;
 
 pub use document::{
     Block, BlockKind, Document, Field, Formula, Member, TextBox, Unread, UnreadCause,
@@ -47,6 +48,7 @@ pub use ocr::{Ocr, OcrFailed, OcrWord};
 pub use options::{Limits, Options};
 pub use place::{Place, Rect, Spot};
 pub use table::{Cell, CellKind, Merge, Row, Sight, Table};
+pub use view::{View, view};
 
 use options::Context;
 

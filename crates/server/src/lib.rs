@@ -17,6 +17,7 @@ mod paging;
 mod serve;
 mod settings;
 mod telemetry;
+mod web;
 
 pub use error::ApiError;
 pub use fields::{Email, Name};

@@ -18,6 +18,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("accounts", include_str!("../migrations/4_accounts.sql")),
     ("chats", include_str!("../migrations/5_chats.sql")),
     ("operating", include_str!("../migrations/6_operating.sql")),
+    ("dismissals", include_str!("../migrations/7_dismissals.sql")),
 ];
 
 /// `secure_delete` overwrites what is forgotten, and `temp_store` keeps text out of other folders.

@@ -5,6 +5,7 @@
     reason = "a table is named after its source, and queries are run"
 )]
 
+mod doubts;
 mod job;
 mod result;
 mod settings;

@@ -2,12 +2,13 @@
 
 use lazaret_guard::{Origins, Untrusted};
 use lazaret_tables::{Rows, Value};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::TableSet;
 use crate::{Notice, Shown};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct QueryResult {
     pub columns: Vec<Shown>,
     pub rows: Vec<Vec<Cell>>,
@@ -21,7 +22,7 @@ pub struct QueryResult {
 }
 
 /// One value of a result.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Cell {
     Null,

@@ -3,6 +3,7 @@
 use lazaret_guard::Untrusted;
 use lazaret_tables::{Column, ColumnKind, Entry};
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Cell, TableSet};
@@ -10,7 +11,7 @@ use crate::{Notice, Shown};
 
 const COMMONEST: usize = 3;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct TableSummary {
     /// What SQL calls it.
     pub name: Shown,
@@ -28,12 +29,13 @@ pub struct TableSummary {
     pub notices: Vec<Notice>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ColumnSummary {
     pub name: Shown,
     /// All that the header says, where that is more than the name.
     pub heading: Option<Shown>,
     #[serde(rename = "type")]
+    #[schemars(with = "String")]
     pub kind: ColumnKind,
     pub unit: Option<Shown>,
     /// `SELECT *` leaves it out.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parse::ParseJob;
 use crate::tables::SqlJob;
+use crate::viewer::PageJob;
 
 /// Work for a confined process.
 pub(crate) trait Job {
@@ -32,6 +33,7 @@ pub(crate) trait Job {
 pub(crate) enum AnyJob {
     Parse(ParseJob),
     Sql(SqlJob),
+    Page(PageJob),
 }
 
 /// What a worker's next message is.
@@ -52,6 +54,7 @@ pub fn serve_if_worker() {
         match job {
             AnyJob::Parse(job) => parent.finish(job),
             AnyJob::Sql(job) => parent.finish(job),
+            AnyJob::Page(job) => parent.finish(job),
         }
     });
 }

@@ -6,6 +6,7 @@
 
 mod annotations;
 mod catalog;
+mod draw;
 mod fonts;
 mod geometry;
 mod layers;
@@ -33,6 +34,7 @@ use image::GrayImage;
 use kurbo::{Affine, Rect};
 use rayon::prelude::*;
 
+pub(crate) use self::draw::draw;
 use self::layout::Sheet;
 use self::page::{File, Reader};
 use crate::{Context, Document, Format, Ocr, OcrFailed, Place, ReadError, UnreadCause};

@@ -5,7 +5,7 @@ use hayro::vello_cpu::{Pixmap, RasterizerSettings, RenderContext, Resources, Tar
 use hayro::{RenderCache, RenderSettings};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::{InterpreterSettings, TransformExt};
-use image::{GrayImage, Luma};
+use image::{GrayImage, Luma, RgbImage};
 use kurbo::{Affine, PathEl, Point, Rect};
 
 use super::geometry::share;
@@ -48,6 +48,13 @@ impl Raster {
             RasterizerSettings { target_init: TargetInit::Clear(WHITE), ..Default::default() };
         canvas.render_with(&mut pixmap, &mut Resources::default(), paper);
         Self { pixmap, from_page }
+    }
+
+    /// All of it, in colour.
+    pub fn colours(&self) -> RgbImage {
+        let pixels = self.pixmap.data().iter().flat_map(|pixel| [pixel.r, pixel.g, pixel.b]);
+        let (width, height) = (self.pixmap.width().into(), self.pixmap.height().into());
+        RgbImage::from_raw(width, height, pixels.collect()).unwrap_or_default()
     }
 
     /// The part under a box of the page, in grey.

@@ -9,7 +9,9 @@ mod memory;
 mod operator;
 mod session;
 mod sources;
+mod tables;
 mod uploads;
+mod viewer;
 
 use aide::axum::ApiRouter;
 use aide::axum::routing::get_with;
@@ -45,6 +47,8 @@ pub(crate) fn router(app: App) -> Router {
         .merge(tagged("Collections", collections::routes()))
         .merge(tagged("Sources", uploads::routes().merge(sources::routes())))
         .merge(tagged("Asking", changing_nothing(ask::routes()).merge(chats::routes())))
+        .merge(tagged("Reading sources", changing_nothing(viewer::routes())))
+        .merge(tagged("Tables", changing_nothing(tables::routes())))
         .merge(tagged("Memory", memory::routes()))
         .merge(tagged("Operating", operator::routes().merge(controls::routes())));
     let closed = Routes::new()
@@ -59,6 +63,7 @@ pub(crate) fn router(app: App) -> Router {
     let document = ([(header::CONTENT_TYPE, "application/json")], document);
     router
         .route("/openapi.json", axum::routing::get(document))
+        .merge(crate::web::routes())
         .fallback(async || ApiError::not_found())
         .layer(from_fn_with_state(app.clone(), door::admit))
         .with_state(app)

@@ -8,3 +8,4 @@ mod operating;
 mod sessions;
 mod sharing;
 mod uploads;
+mod viewer;

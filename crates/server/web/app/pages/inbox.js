@@ -1,0 +1,70 @@
+// What waits for a person: notes to approve, held sources and doubtful tables.
+
+import { failedWith, get, getAll, send } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { collections, countWaiting, loadCollections } from "../shell/session.js";
+import { button, linkButton } from "../ui/controls.js";
+import { empty, loaded, paged } from "../ui/loading.js";
+import { listItem, page, section } from "../ui/page.js";
+import { noticeList, sourceIcon, standingBadge } from "../ui/sources.js";
+import { approvalCard } from "./approval.js";
+
+/** @type {View} */
+export function view() {
+  const { element, reload } = loaded(async () => {
+    const [notes] = await Promise.all([waitingNotes(), loadCollections(), countWaiting()]);
+    const list = h("ul", "list");
+    const { total, more } = await paged(
+      list,
+      (offset) => get("inbox", { offset }),
+      (item) => draw(item, reload),
+    );
+    if (!total && !notes.length)
+      return empty(
+        "inbox",
+        "Nothing waits for you",
+        "Quarantined sources, and tables that may have been misread, are listed here.",
+      );
+    return [notes.length > 0 && section({ title: "Notes to approve" }, notes), list, more];
+  }, "stack");
+  return page(
+    {
+      title: "Inbox",
+      lead: "Each item stays until it is released, replaced, deleted or dismissed. A dismissed source stays held.",
+    },
+    element,
+  );
+}
+
+async function waitingNotes() {
+  /** @type {Approval[]} */
+  const open = await getAll("approvals").catch((error) =>
+    failedWith(error, "not_found") ? [] : Promise.reject(error),
+  );
+  return Promise.all(open.filter(({ note }) => note).map(({ id }) => approvalCard(id)));
+}
+
+/**
+ * @param {InboxItem} item
+ * @param {() => unknown} reload
+ */
+function draw({ topic, source, notices }, reload) {
+  const dismiss = () =>
+    send("POST", "inbox/dismissals", { revision: source.revision_id, topic }).then(reload);
+  const href =
+    topic === "held"
+      ? `#/source/${source.revision_id}`
+      : `#/collection/${source.collection}/tables`;
+  const home = collections.value.find(({ id }) => id === source.collection)?.name;
+  const item = listItem({
+    lead: sourceIcon(source.source),
+    title: [h("bdi", "", source.source), " ", standingBadge(source)],
+    detail: [home && `In ${home}`, noticeList(notices, { named: false })],
+    end: [
+      linkButton("Review", href, { tone: "small" }),
+      button("Dismiss", dismiss, { tone: "quiet small" }),
+    ],
+  });
+  item.classList.add("tall");
+  return item;
+}

@@ -1,0 +1,67 @@
+// A revision's text, a stretch at a time, so that a long one opens as fast as a short one.
+
+import { get } from "../lib/api.js";
+import { fill, fragment, h } from "../lib/dom.js";
+import { button } from "../ui/controls.js";
+import { empty, moreButton } from "../ui/loading.js";
+import { drawPieces } from "./pieces.js";
+
+const STRETCH = 200;
+const BEFORE_A_TARGET = 60;
+
+/**
+ * @param {string} revision
+ * @param {import("./pieces.js").Target} [target]
+ */
+export async function sourceText(revision, target) {
+  /** @type {(offset: number, limit?: number) => Promise<Content>} */
+  const fetchFrom = (offset, limit = STRETCH) =>
+    get(`revisions/${revision}/content`, { offset, limit });
+  let start = Math.max(0, (target?.offset ?? 0) - BEFORE_A_TARGET);
+  const { items, total, stops } = await fetchFrom(start);
+  let end = start + items.length;
+  const text = h("div", "source-text", drawPieces(items, start, target));
+
+  async function showEarlier() {
+    const offset = Math.max(0, start - STRETCH);
+    text.prepend(fragment(drawPieces((await fetchFrom(offset, start - offset)).items, offset)));
+    start = offset;
+    if (!start) earlier.remove();
+  }
+  async function showLater() {
+    const next = (await fetchFrom(end)).items;
+    text.append(fragment(drawPieces(next, end)));
+    end += STRETCH;
+    if (end >= total) later.remove();
+  }
+  const earlier = button("Show what comes before", showEarlier, { tone: "quiet more" });
+  const later = moreButton("Show more", showLater);
+  const element = h(
+    "div",
+    { class: "reading", tabindex: 0, role: "group", "aria-label": "Extracted text" },
+    start > 0 && earlier,
+    text,
+    end < total && later,
+  );
+  if (!total)
+    fill(
+      element,
+      empty("file", "No text of its own", "Any attachments or members are sources of their own."),
+    );
+  const aim = () => text.querySelector(".target mark") ?? text.querySelector(".target");
+  requestAnimationFrame(() => reveal(element, aim()));
+  return { element, stops, page: Number(text.querySelector(".target")?.getAttribute("data-page")) };
+}
+
+/**
+ * Scrolls `scroller` alone, so that `element` stands a third of the way down.
+ * @param {HTMLElement} scroller
+ * @param {Element | null} element
+ */
+export function reveal(scroller, element) {
+  if (!element) return;
+  scroller.scrollTop +=
+    element.getBoundingClientRect().top -
+    scroller.getBoundingClientRect().top -
+    scroller.clientHeight / 3;
+}
