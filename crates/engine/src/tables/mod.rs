@@ -6,10 +6,16 @@
 )]
 
 mod doubts;
+mod briefing;
+mod choice;
 mod job;
+pub(crate) mod lane;
+mod matching;
+mod python;
 mod result;
 mod settings;
 mod summary;
+mod widget;
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -22,6 +28,8 @@ pub use lazaret_tables::{Audience, DateOrder, DecimalMark, SqlError};
 use lazaret_tables::{Catalog, Concern, Entry, Remark, SourceTables, Tables, Typing};
 
 pub(crate) use self::job::SqlJob;
+pub use self::python::{Picture, Png};
+pub use self::widget::{Card, ChartKind, Data, Headline, Tab, Widget};
 pub use self::result::{Cell, QueryResult};
 pub use self::settings::TableSettings;
 pub use self::summary::{ColumnSummary, TableSummary};
