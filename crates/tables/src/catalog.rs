@@ -102,6 +102,9 @@ impl Catalog {
         let reserved = stem.is_empty() || stem.to_lowercase().starts_with("sqlite_");
         let stem = if reserved { format!("table_{stem}") } else { stem };
         let several_sheets = tables.array_windows().any(|[a, b]| a.sheet != b.sheet);
+        // Beside sheets of notes, the one real table answers to the file's name too.
+        let has_columns = |table: &TypedTable| table.columns.len() > 1;
+        let has_one_table = tables.iter().filter(|table| has_columns(table)).count() == 1;
         let mut on_sheet = BTreeMap::<String, usize>::new();
         for table in tables {
             let is_sheet =
@@ -113,8 +116,9 @@ impl Catalog {
             };
             let number = on_sheet.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
             let suffix = if *number > 1 { format!("_{number}") } else { String::new() };
-            let aliases =
-                is_sheet.then(|| format!("{}{suffix}", table.sheet)).into_iter().collect();
+            let sheet = is_sheet.then(|| format!("{}{suffix}", table.sheet));
+            let file = (has_one_table && has_columns(&table)).then(|| stem.clone());
+            let aliases = sheet.into_iter().chain(file).collect();
             self.entries.push(Entry {
                 name: name + &suffix,
                 aliases,

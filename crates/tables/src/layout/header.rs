@@ -239,6 +239,13 @@ impl Area<'_> {
             })
     }
 
+    /// Whether nearly all of a row's cells, and at least three, are those of `header`.
+    pub(super) fn echoes(&self, row: u32, header: u32) -> bool {
+        let same =
+            self.filled(row).filter(|&(at, cell)| self.grid.cell(header, at).stored == cell.stored);
+        same.count() as u32 >= self.count(row).saturating_sub(1).max(3)
+    }
+
     /// Whether the same name stands on both sides of column `gap`.
     pub(super) fn names_recur(&self, row: u32, gap: u32) -> bool {
         let (left, right): (Vec<_>, Vec<_>) =

@@ -187,7 +187,12 @@ impl Area<'_> {
             let apart = right - left > 2
                 || extent(first) != extent(right)
                 || self.names_recur(header.rows.start, right);
-            (has_own_labels && unbroken && apart).then_some(left + 1)
+            let starts_lower = used(right).next().is_some_and(|top| {
+                top >= header.rows.end
+                    && self.shape(top, right) == Shape::Word
+                    && self.column_shape(&sample, right).is_value()
+            });
+            ((has_own_labels && unbroken && apart) || starts_lower).then_some(left + 1)
         })
     }
 
@@ -252,8 +257,13 @@ impl Area<'_> {
         let is_lone = |row: u32| {
             self.count(row) == 1 && self.filled(row).all(|(_, cell)| Shape::of(cell) == Shape::Word)
         };
-        let repeats =
-            |row: u32| width > 1 && header.clone().any(|header| self.repeats(row, header));
+        // Near the top, a row that says most of what the header says is an earlier draft of it.
+        let repeats = |row: u32| {
+            let is_near = row < header.end + 2;
+            let is_like =
+                |header| self.repeats(row, header) || (is_near && self.echoes(row, header));
+            width > 1 && header.clone().any(is_like)
+        };
         let is_section = |row: u32| {
             let after_break = row > 0 && self.count(row - 1) == 0;
             width > 1

@@ -78,6 +78,8 @@ fn headers_and_tables_are_told_apart() {
         ("Who,2024-01-31,2024-02-29\nAda,1,2\nBo,3,4", "t(Who, 2024-01-31, 2024-02-29) 2"),
         (",value\n0,1.5\n1,2.5", "t(column_1, value) 2"),
         ("a,A,a\n1,2,3", "t(a, A_2, a_3) 1"),
+        ("who,2021,2022,2023\n,2021,2022,2023\nAda,1,2,4\nBo,3,5,9", "t(who, 2021, 2022, 2023) 2"),
+        ("a,b,,,\n1,2,,,\n3,5,,c,d\n7,9,,4,6\n2,1,,8,3", "t(a, b) 4; t_2(c, d) 2"),
         ("name,city\n", "t(name, city) 0"),
         ("name\nAda\nBo\n\nCy", "t(name) 3"),
         (
