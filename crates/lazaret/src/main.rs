@@ -9,6 +9,7 @@ mod grid;
 mod progress;
 mod settings;
 mod terminal;
+mod widgets;
 
 use std::process::ExitCode;
 

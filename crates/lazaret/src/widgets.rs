@@ -12,7 +12,7 @@ use crate::terminal::{self, FAINT, STRONG};
 
 pub fn print(out: &mut impl Write, extras: &Extras) -> Result<(), Failure> {
     extras.widgets.iter().try_for_each(|widget| print_widget(out, widget))?;
-    extras.pictures.iter().try_for_each(|picture| save(out, picture))
+    extras.workings.pictures.iter().try_for_each(|picture| save(out, picture))
 }
 
 fn print_widget(out: &mut impl Write, widget: &Widget) -> Result<(), Failure> {
@@ -61,7 +61,11 @@ fn print_title(out: &mut impl Write, title: &Shown) -> Result<(), Failure> {
 
 /// A terminal cannot draw it, so it goes to a file that only this user can read.
 fn save(out: &mut impl Write, picture: &Picture) -> Result<(), Failure> {
-    let mut file = tempfile::Builder::new().prefix("lazaret-").suffix(".png").disable_cleanup(true).tempfile()?;
+    let mut file = tempfile::Builder::new()
+        .prefix("lazaret-")
+        .suffix(".png")
+        .disable_cleanup(true)
+        .tempfile()?;
     file.write_all(&picture.png.0)?;
     Ok(writeln!(out, "A picture that the model's program drew: {}\n", file.path().display())?)
 }

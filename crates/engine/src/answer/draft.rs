@@ -309,6 +309,7 @@ impl<'a> Draft<'a> {
             answer,
             abstained,
             kind: if self.is_plain_chat { AnswerKind::Unchecked } else { AnswerKind::Written },
+            lead: None,
             citations: self.verifier.citations,
             figures: self.verifier.figures,
             notices,

@@ -20,6 +20,9 @@ pub(crate) struct Extra {
 /// The blocks that passed, a field for each kind.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Extras {
+    pub widgets: Vec<crate::tables::Widget>,
+    #[serde(flatten)]
+    pub workings: crate::tables::Workings,
     /// What the web lane did, if it was on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub web: Option<crate::web::WebReport>,

@@ -51,6 +51,7 @@ pub(crate) struct Gathered {
     /// Raw text, best first. A planner gets only what the extractor picks from it.
     pub excerpts: Vec<Excerpt>,
     pub results: Vec<Computed>,
+    pub workings: crate::tables::Workings,
     /// For the planner alone, such as why a query failed.
     pub remarks: Vec<Untrusted>,
     /// The quotes that answer with no model. They join the citations whatever the writer says.
@@ -85,6 +86,7 @@ impl Gathered {
     pub fn merge(&mut self, other: Self) {
         self.excerpts = in_turns([std::mem::take(&mut self.excerpts), other.excerpts]);
         self.results.extend(other.results);
+        self.workings.merge(other.workings);
         self.remarks.extend(other.remarks);
         self.quotes.extend(other.quotes);
         self.notices.extend(other.notices);
@@ -164,6 +166,8 @@ impl<'a, L: Lane> Research<'a, L> {
             news = self.act(&reply).await?;
             self.found.results.extend(news.results.iter().cloned());
             self.found.notices.append(&mut news.notices);
+            self.found.workings.merge(std::mem::take(&mut news.workings));
+            self.found.extras.append(&mut news.extras);
             so_far = Some((conversation, reply));
         }
         self.found.excerpts.extend(news.excerpts.into_iter().filter(|_| steps > 0));

@@ -48,6 +48,7 @@ pub use self::result::{Answer, AnswerKind, Citation, Event, Figure};
 use self::session::{Intent, Listener, Session};
 pub use self::trace::{Part, Role, Step, Trace, TracedSource};
 pub use self::verify::Fault;
+use crate::tables::{self, lane::Tables};
 use crate::web::{Web, WebLane};
 use crate::{Engine, EngineError, Progress, Scope, review};
 
@@ -94,10 +95,20 @@ impl Engine {
 
     /// A hash of all that decides behaviour: the screen, the prompts, the tools and the limits.
     pub fn policy_version(&self) -> String {
-        let lanes = [lane::fingerprint::<Documents>(), lane::fingerprint::<WebLane>()];
+        let lanes = [
+            lane::fingerprint::<Documents>(),
+            lane::fingerprint::<WebLane>(),
+            lane::fingerprint::<Tables>(),
+        ];
         let settings = &self.settings;
-        let all =
-            (review::policy(settings), wording::ALL, lanes, &settings.answer, settings.limits);
+        let all = (
+            review::policy(settings),
+            wording::ALL,
+            tables::lane::WORDING,
+            lanes,
+            &settings.answer,
+            settings.limits,
+        );
         blake3::hash(format!("{all:?}").as_bytes()).to_hex().chars().take(16).collect()
     }
 
@@ -139,6 +150,9 @@ impl Engine {
             }
             None => self.without_a_model(&scope, question, web_lane, progress).await?,
         };
+        if answer.kind == AnswerKind::Quoted && answer.figures.is_empty() {
+            self.count_matching_rows(&scope, &question.text, &mut answer).await?;
+        }
         if let Some(web) = web {
             web.conclude(self, scope.to_mut(), &mut answer).await?;
         }
@@ -186,6 +200,7 @@ async fn with_a_model(
     if !scope.sources().is_empty() {
         lanes.push(lane::run(Documents::new(scope, question, background.clone()), intent));
     }
+    lanes.extend(Tables::new(intent.engine, scope, question).map(|lane| lane::run(lane, intent)));
     let may_suggest = web.is_some() && !lanes.is_empty();
     lanes.extend(web.map(|web| lane::run(web, intent)));
     let is_plain_chat = lanes.is_empty();
@@ -201,7 +216,9 @@ async fn with_a_model(
     let session = Session::new(intent, Part::Writer);
     let job =
         writer::Job { session: &session, question: &question.text, background, is_plain_chat };
+    let workings = std::mem::take(&mut gathered.workings);
     let mut answer = job.write(gathered).await?;
+    answer.extras.workings = workings.behind(&answer.figures);
     steps.extend(session.into_steps());
     answer.trace.steps = steps;
     Ok(answer)

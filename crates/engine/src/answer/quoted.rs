@@ -15,13 +15,17 @@ pub(super) fn gather(scope: &Scope, found: Found) -> Gathered {
     Gathered { quotes, notices: found.notices, ..Gathered::default() }
 }
 
+pub(super) fn inert_line(line: &Untrusted) -> Untrusted {
+    line.derive(inert(line.expose()))
+}
+
 pub(super) fn answer(gathered: Gathered) -> Answer {
     let figures: Vec<_> = gathered.results.iter().map(figure_of).collect();
     let text = |keep: fn(&&Citation) -> bool| {
         let quotes = gathered.quotes.iter().filter(keep);
         let lines = quotes.flat_map(|citation| citation.header.iter().chain([&citation.quote]));
         let lines = figures.iter().map(|figure| &figure.value).chain(lines);
-        let lines: Vec<_> = lines.map(|line| line.0.derive(inert(line.0.expose()))).collect();
+        let lines: Vec<_> = lines.map(|line| inert_line(&line.0)).collect();
         (!lines.is_empty()).then(|| Shown(Untrusted::join(&lines, "\n")))
     };
     let (everything, shareable) =
@@ -30,6 +34,7 @@ pub(super) fn answer(gathered: Gathered) -> Answer {
         abstained: everything.is_none(),
         answer: everything.unwrap_or_else(|| Shown::plain(wording::NO_ANSWER)),
         kind: AnswerKind::Quoted,
+        lead: None,
         citations: gathered.quotes,
         figures,
         notices: gathered.notices,

@@ -22,6 +22,9 @@ pub struct Answer {
     /// The sources don't cover the question.
     pub abstained: bool,
     pub kind: AnswerKind,
+    /// What code says before the quotes of a quoted answer. `answer` starts with it.
+    #[serde(skip)]
+    pub lead: Option<Shown>,
     pub citations: Vec<Citation>,
     pub figures: Vec<Figure>,
     pub notices: Vec<Notice>,
@@ -122,6 +125,19 @@ impl Citation {
 }
 
 impl Answer {
+    /// Makes this a quoted answer that opens with `lead`.
+    pub(crate) fn lead_with(&mut self, lead: &Untrusted) {
+        let quotes = std::mem::take(&mut self.citations);
+        let quoted = super::quoted::answer(super::lane::Gathered { quotes, ..Default::default() });
+        let lead = super::quoted::inert_line(lead);
+        let after_lead = |quotes: Option<&Shown>| {
+            Shown(Untrusted::join([&lead].into_iter().chain(quotes.map(|it| &it.0)), "\n"))
+        };
+        self.answer = after_lead((!quoted.abstained).then_some(&quoted.answer));
+        self.shareable = Some(after_lead(quoted.shareable.as_ref()));
+        (self.citations, self.abstained, self.lead) = (quoted.citations, false, Some(lead.into()));
+    }
+
     /// The answer without the quotes that are for display only. Citation numbers still hold.
     #[must_use]
     pub fn without_held_quotes(mut self) -> Self {

@@ -93,8 +93,8 @@ impl Job<'_> {
             .and(wording::ARITHMETIC)
             .and(when(!gathered.results.is_empty(), wording::RESULTS))
             .and(when(gathered.whole, wording::WHOLE));
-        let extras = gathered.extras.iter().map(|extra| extra.wording);
-        extras.fold(wording::styled(instructions, options), Instructions::and)
+        let extras: BTreeSet<_> = gathered.extras.iter().map(|extra| extra.wording).collect();
+        extras.into_iter().fold(wording::styled(instructions, options), Instructions::and)
     }
 
     async fn attempt(

@@ -197,7 +197,8 @@ impl<'a> Packer<'a> {
         self.page.complete = true;
         let name = (!self.cuts.contains_key(&Spot::TableName(index))).then_some(&table.name);
         let caption = format!("{}\n{}", self.lead_in(), name.map_or("", |name| clip(name, 100)));
-        let mut regions = lazaret_tables::outline(table).into_iter().peekable();
+        let mut regions =
+            lazaret_tables::outline_of_first(table, SEARCHED_ROWS).into_iter().peekable();
         let (mut title, mut header, mut room) = (caption.clone(), String::new(), 0);
         for (row, number) in table.rows().zip(0..SEARCHED_ROWS) {
             if let Some(region) = regions.next_if(|region| region.header_rows.start <= number) {

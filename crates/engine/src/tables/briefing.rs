@@ -23,8 +23,11 @@ impl TableSet {
     /// question better than every data file does.
     pub(super) fn briefing(&self, question: &str, documents_too: bool) -> Untrusted {
         let choices = self.choices(question);
-        let best_data = choices.iter().find(|choice| choice.entry.is_data).map_or(0, |choice| choice.score);
-        let fits = |choice: &&Choice<'_>| choice.entry.is_data || (documents_too && choice.score > best_data);
+        let best_data =
+            choices.iter().find(|choice| choice.entry.is_data).map_or(0, |choice| choice.score);
+        let fits = |choice: &&Choice<'_>| {
+            choice.entry.is_data || (documents_too && choice.score > best_data)
+        };
         let (mut parts, mut length) = (Vec::new(), 0);
         for choice in choices.iter().filter(fits).take(MOST_TABLES) {
             let text = self.describe(choice);
@@ -50,7 +53,8 @@ impl TableSet {
         }
         for column in table.columns.iter().take(MOST_COLUMNS) {
             text.push_str(&format!("\n  {} {}", quoted(&column.name), column.kind));
-            let heading = Some(&column.heading).filter(|it| **it != column.name && it.len() <= LONGEST_TITLE);
+            let heading =
+                Some(&column.heading).filter(|it| **it != column.name && it.len() <= LONGEST_TITLE);
             let remark = match (column.role, column.unit.as_deref()) {
                 (Role::StraysOf(_), _) => Some("cells that are not of their column's type"),
                 (_, Some("%")) => Some("a fraction: 0.25 is 25%"),
@@ -84,7 +88,8 @@ impl TableSet {
             }
         }
         let more = if values.len() < profile.distinct as usize { "…" } else { "" };
-        let literals: Vec<_> = values.iter().map(|value| format!("'{}'", value.replace('\'', "''"))).collect();
+        let literals: Vec<_> =
+            values.iter().map(|value| format!("'{}'", value.replace('\'', "''"))).collect();
         format!(": {}{more}", literals.join(", "))
     }
 }

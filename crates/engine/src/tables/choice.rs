@@ -10,13 +10,44 @@ use super::TableSet;
 
 /// Words that ask for something to be worked out over many rows.
 const COMPUTING: &[&str] = &[
-    "how many", "number of", "count", "sum", "total", "altogether", "add up", "average", "mean", "median",
-    "percentile", "highest", "lowest", "largest", "smallest", "most", "least", "fewest", "per", "each",
-    "wie viele", "summe", "insgesamt", "durchschnitt", "combien", "somme", "moyenne", "cuántos", "cuántas",
-    "suma", "promedio", "сколько", "сумма", "среднее",
+    "how many",
+    "number of",
+    "count",
+    "sum",
+    "total",
+    "altogether",
+    "add up",
+    "average",
+    "mean",
+    "median",
+    "percentile",
+    "highest",
+    "lowest",
+    "largest",
+    "smallest",
+    "most",
+    "least",
+    "fewest",
+    "per",
+    "each",
+    "wie viele",
+    "summe",
+    "insgesamt",
+    "durchschnitt",
+    "combien",
+    "somme",
+    "moyenne",
+    "cuántos",
+    "cuántas",
+    "suma",
+    "promedio",
+    "сколько",
+    "сумма",
+    "среднее",
 ];
 
-static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| stop_words::get("en").iter().copied().collect());
+static STOP_WORDS: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| stop_words::get("en").iter().copied().collect());
 
 /// A table, and the values in it that the question names.
 pub(super) struct Choice<'a> {
@@ -46,13 +77,17 @@ impl TableSet {
         let choice = |entry| {
             let mentions = self.catalog.mentions(entry, question, is_ordinary);
             let Entry { name, table, .. } = entry;
-            let names = table.columns.iter().map(|column| &column.heading).chain([name, &table.title]);
+            let names =
+                table.columns.iter().map(|column| &column.heading).chain([name, &table.title]);
             let values = mentions.iter().flat_map(|mention| &mention.values);
-            let own: HashSet<String> = names.chain(values).flat_map(|text| telling_words(text)).collect();
+            let own: HashSet<String> =
+                names.chain(values).flat_map(|text| telling_words(text)).collect();
             Choice { entry, score: own.intersection(&asked).count(), mentions }
         };
         let mut choices: Vec<Choice<'_>> = self.catalog.entries().iter().map(choice).collect();
-        choices.sort_by_key(|choice| Reverse((choice.score, choice.entry.is_data, choice.entry.table.rows)));
+        choices.sort_by_key(|choice| {
+            Reverse((choice.score, choice.entry.is_data, choice.entry.table.rows))
+        });
         choices
     }
 }

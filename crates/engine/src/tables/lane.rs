@@ -6,7 +6,7 @@ use lazaret_guard::Untrusted;
 use lazaret_llm::{Instructions, Parameter, ParameterKind, ToolSpec};
 
 use super::choice::asks_to_compute;
-use super::{Audience, QueryResult, SqlError, TableSet, is_data, python, widget};
+use super::{Audience, QueryResult, SqlError, TableSet, Workings, is_data, python, widget};
 use crate::answer::lane::{Gathered, Lane, Tool, ToolRun};
 use crate::answer::session::{Session, Setback};
 use crate::answer::{Depth, Part, Question, Role};
@@ -30,10 +30,16 @@ const SQL: Tool<Tables> = Tool {
     spec: ToolSpec {
         name: "sql",
         description: "Runs one read-only SQLite SELECT over the tables.",
-        parameters: &[Parameter { name: "query", description: "The statement.", kind: ParameterKind::Text(8000) }],
+        parameters: &[Parameter {
+            name: "query",
+            description: "The statement.",
+            kind: ParameterKind::Text(8000),
+        }],
     },
     run: |lane, _, arguments| {
-        Box::pin(async move { Ok(lane.query(&arguments.text("query")).await?.unwrap_or_else(Failed::gathered)) })
+        Box::pin(async move {
+            Ok(lane.query(&arguments.text("query")).await?.unwrap_or_else(Failed::gathered))
+        })
     },
 };
 
@@ -54,13 +60,15 @@ struct Failed {
 
 impl Failed {
     fn notice(&self) -> Notice {
-        let detail = self.reason.derive(format!("no figure was computed: {}", self.reason.expose()));
+        let detail =
+            self.reason.derive(format!("no figure was computed: {}", self.reason.expose()));
         Notice { source: None, kind: self.kind, detail: detail.into() }
     }
 
     /// The planner may mend a slip, but only the user can settle an ambiguity.
     fn gathered(self) -> Gathered {
-        let notices = (self.kind == NoticeKind::Ambiguous).then(|| self.notice()).into_iter().collect();
+        let notices =
+            (self.kind == NoticeKind::Ambiguous).then(|| self.notice()).into_iter().collect();
         Gathered { remarks: vec![self.reason], notices, ..Gathered::default() }
     }
 }
@@ -81,12 +89,14 @@ impl Lane for Tables {
     }
 
     fn offers(&self, tool: &str) -> bool {
-        self.tables().is_some() && (tool != python::TOOL.spec.name || self.engine.workers.python().is_ok())
+        self.tables().is_some()
+            && (tool != python::TOOL.spec.name || self.engine.workers.python().is_ok())
     }
 
     fn first_step<'a>(&'a self, session: &'a Session<'_>) -> ToolRun<'a> {
         Box::pin(async move {
-            let documents_too = session.intent.options.depth == Depth::Research || asks_to_compute(self.question.expose());
+            let documents_too = session.intent.options.depth == Depth::Research
+                || asks_to_compute(self.question.expose());
             self.load(documents_too).await?;
             if self.tables().is_none() || !session.intent.allows(SQL.spec.name) {
                 return Ok(Gathered::default());
@@ -97,7 +107,8 @@ impl Lane for Tables {
                     Ok(Some(statement)) => statement,
                     Ok(None) => break,
                     Err(setback) => {
-                        let notices = vec![setback.notice("no figure was computed from the tables")];
+                        let notices =
+                            vec![setback.notice("no figure was computed from the tables")];
                         return Ok(Gathered { notices, ..Gathered::default() });
                     }
                 };
@@ -125,7 +136,9 @@ impl Tables {
             engine: engine.clone(),
             scope,
             question: Untrusted::new(&question.text, []),
-            earlier_questions: earlier.skip(question.history.len().saturating_sub(EARLIER_QUESTIONS)).collect(),
+            earlier_questions: earlier
+                .skip(question.history.len().saturating_sub(EARLIER_QUESTIONS))
+                .collect(),
             loaded: OnceLock::new(),
         })
     }
@@ -155,7 +168,9 @@ impl Tables {
     ) -> Result<Option<Untrusted>, Setback> {
         let mut sections = self.briefing();
         sections.push(("question", self.question.clone()));
-        sections.extend(failed.map(|(statement, failed)| ("remark", Untrusted::join([statement, &failed.reason], "\nfailed: "))));
+        sections.extend(failed.map(|(statement, failed)| {
+            ("remark", Untrusted::join([statement, &failed.reason], "\nfailed: "))
+        }));
         let origins = sections.iter().flat_map(|(_, text)| text.origins()).copied().collect();
         let clearance = session.clear(origins).await?;
         let mut prompt = Prompt::new(&clearance);
@@ -173,15 +188,20 @@ impl Tables {
             Failed { reason: Untrusted::new(reason, origins), kind }
         };
         Ok(match self.engine.sql(tables, sql, self.engine.settings.tables.query_rows).await? {
-            Ok(result) if result.sources.is_empty() => Err(failed("the query reads no table".into(), NoticeKind::Incomplete)),
+            Ok(result) if result.sources.is_empty() => {
+                Err(failed("the query reads no table".into(), NoticeKind::Incomplete))
+            }
             Ok(result) => Ok(gathered(result)),
-            Err(error @ SqlError::Unsettled(_)) => Err(failed(error.to_string(), NoticeKind::Ambiguous)),
+            Err(error @ SqlError::Unsettled(_)) => {
+                Err(failed(error.to_string(), NoticeKind::Ambiguous))
+            }
             Err(error) => Err(failed(error.to_string(), NoticeKind::Incomplete)),
         })
     }
 }
 
 fn gathered(result: QueryResult) -> Gathered {
+    let workings = Workings::of(&result);
     let QueryResult { columns, rows, total_rows, sql, sources, notices } = result;
     let computed = Computed {
         query: sql.0,
@@ -190,7 +210,13 @@ fn gathered(result: QueryResult) -> Gathered {
         total_rows,
         sources,
     };
-    Gathered { results: vec![computed], notices, extras: vec![widget::EXTRA], ..Gathered::default() }
+    Gathered {
+        results: vec![computed],
+        workings,
+        notices,
+        extras: vec![widget::EXTRA],
+        ..Gathered::default()
+    }
 }
 
 /// The statement in a reply, without the reasoning, fence or words that models put round it.
@@ -199,10 +225,13 @@ fn statement_in(reply: &str) -> Option<&str> {
     let code = reply.split("```").nth(1).unwrap_or(reply);
     let starts = |rest: &&str| {
         let word = rest.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next();
-        word.is_some_and(|word| ["select", "with"].iter().any(|start| start.eq_ignore_ascii_case(word)))
+        word.is_some_and(|word| {
+            ["select", "with"].iter().any(|start| start.eq_ignore_ascii_case(word))
+        })
     };
     let breaks = code.match_indices(['\n', ':', '`']).map(|(at, _)| at + 1);
-    let statement = std::iter::once(0).chain(breaks).filter_map(|at| code.get(at..)).find(starts)?;
+    let statement =
+        std::iter::once(0).chain(breaks).filter_map(|at| code.get(at..)).find(starts)?;
     Some(statement.split(";\n").next()?.trim().trim_end_matches(';'))
 }
 
@@ -215,7 +244,10 @@ mod tests {
         for (reply, expected) in [
             ("SELECT 1;", Some("SELECT 1")),
             ("Here it is:\n```sql\nselect a\nfrom t\n```\nIt counts.", Some("select a\nfrom t")),
-            ("<think>SELECT 2</think>Query: WITH x AS (SELECT 1) SELECT 3;\nDone.", Some("WITH x AS (SELECT 1) SELECT 3")),
+            (
+                "<think>SELECT 2</think>Query: WITH x AS (SELECT 1) SELECT 3;\nDone.",
+                Some("WITH x AS (SELECT 1) SELECT 3"),
+            ),
             ("NONE", None),
             ("Without a date column I cannot select anything.", None),
         ] {

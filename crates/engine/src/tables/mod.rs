@@ -5,9 +5,9 @@
     reason = "a table is named after its source, and queries are run"
 )]
 
-mod doubts;
 mod briefing;
 mod choice;
+mod doubts;
 mod job;
 pub(crate) mod lane;
 mod matching;
@@ -16,6 +16,7 @@ mod result;
 mod settings;
 mod summary;
 mod widget;
+mod workings;
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -29,10 +30,11 @@ use lazaret_tables::{Catalog, Concern, Entry, Remark, SourceTables, Tables, Typi
 
 pub(crate) use self::job::SqlJob;
 pub use self::python::{Picture, Png};
-pub use self::widget::{Card, ChartKind, Data, Headline, Tab, Widget};
 pub use self::result::{Cell, QueryResult};
 pub use self::settings::TableSettings;
 pub use self::summary::{ColumnSummary, TableSummary};
+pub use self::widget::{Card, ChartKind, Data, Headline, Tab, Widget};
+pub use self::workings::Workings;
 use crate::engine::blocking;
 use crate::intake::files_at_once;
 use crate::review::name_of;

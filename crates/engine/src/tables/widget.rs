@@ -4,6 +4,7 @@
 //! every text passes the verifier, and there is no field for a colour or for markup.
 
 use lazaret_guard::Untrusted;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Cell, QueryResult};
@@ -33,23 +34,39 @@ pub(super) const EXTRA: Extra = Extra {
 
 /// Something to draw beside an answer. A cell or a name from a result is plain text; a title or a
 /// card's text is Markdown as the answer's own is.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Widget {
     /// The first column holds labels, and each other one a series of numbers.
-    Chart { kind: ChartKind, title: Shown, data: Data },
-    Table { title: Shown, data: Data },
-    Figures { figures: Vec<Headline> },
+    Chart {
+        kind: ChartKind,
+        title: Shown,
+        data: Data,
+    },
+    Table {
+        title: Shown,
+        data: Data,
+    },
+    Figures {
+        figures: Vec<Headline>,
+    },
     Card(Card),
-    Comparison { title: Shown, sides: Vec<Card> },
+    Comparison {
+        title: Shown,
+        sides: Vec<Card>,
+    },
     /// No tab holds tabs.
-    Tabs { tabs: Vec<Tab> },
+    Tabs {
+        tabs: Vec<Tab>,
+    },
     /// What the writer gave in place of a valid widget. Nothing has checked it: show it folded,
     /// as plain text.
-    Inert { text: Shown },
+    Inert {
+        text: Shown,
+    },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChartKind {
     Bar,
@@ -59,7 +76,7 @@ pub enum ChartKind {
 }
 
 /// A result's rows.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Data {
     pub columns: Vec<Shown>,
     pub rows: Vec<Vec<Cell>>,
@@ -68,20 +85,20 @@ pub struct Data {
     pub sql: Shown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Headline {
     pub label: Shown,
     pub value: Cell,
     pub sql: Shown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Card {
     pub title: Shown,
     pub text: Shown,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Tab {
     pub title: Shown,
     pub widget: Widget,
@@ -90,12 +107,32 @@ pub struct Tab {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 enum Request {
-    Chart { kind: ChartKind, #[serde(default)] title: String, result: String },
-    Table { #[serde(default)] title: String, result: String },
-    Figures { figures: Vec<HeadlineRequest> },
-    Card { title: String, text: String },
-    Comparison { #[serde(default)] title: String, sides: Vec<CardRequest> },
-    Tabs { tabs: Vec<TabRequest> },
+    Chart {
+        kind: ChartKind,
+        #[serde(default)]
+        title: String,
+        result: String,
+    },
+    Table {
+        #[serde(default)]
+        title: String,
+        result: String,
+    },
+    Figures {
+        figures: Vec<HeadlineRequest>,
+    },
+    Card {
+        title: String,
+        text: String,
+    },
+    Comparison {
+        #[serde(default)]
+        title: String,
+        sides: Vec<CardRequest>,
+    },
+    Tabs {
+        tabs: Vec<TabRequest>,
+    },
 }
 
 #[derive(Deserialize)]
@@ -124,7 +161,9 @@ fn accept(body: &Untrusted, verifier: &mut Verifier<'_>, extras: &mut Extras) {
         let request = serde_json::from_str(body.expose()).ok();
         let widget = request.and_then(|request| Builder(verifier).widget(request));
         let start = body.slice(0..body.expose().floor_char_boundary(LONGEST_TEXT));
-        extras.widgets.push(widget.unwrap_or(Widget::Inert { text: start.unwrap_or_default().into() }));
+        extras
+            .widgets
+            .push(widget.unwrap_or(Widget::Inert { text: start.unwrap_or_default().into() }));
     }
 }
 
@@ -145,18 +184,28 @@ impl<'v> Builder<'_, 'v> {
                 let data = self.data(&result).filter(|data| can_chart(kind, data))?;
                 Widget::Chart { kind, title: self.text(&title)?, data }
             }
-            Request::Table { title, result } => Widget::Table { data: self.data(&result)?, title: self.text(&title)? },
-            Request::Figures { figures } => Widget::Figures { figures: self.each(figures, MOST_FIGURES, Self::headline)? },
-            Request::Card { title, text } => Widget::Card(self.card(CardRequest { title, text })?),
-            Request::Comparison { title, sides } if sides.len() > 1 => {
-                Widget::Comparison { title: self.text(&title)?, sides: self.each(sides, MOST_SIDES, Self::card)? }
+            Request::Table { title, result } => {
+                Widget::Table { data: self.data(&result)?, title: self.text(&title)? }
             }
+            Request::Figures { figures } => {
+                Widget::Figures { figures: self.each(figures, MOST_FIGURES, Self::headline)? }
+            }
+            Request::Card { title, text } => Widget::Card(self.card(CardRequest { title, text })?),
+            Request::Comparison { title, sides } if sides.len() > 1 => Widget::Comparison {
+                title: self.text(&title)?,
+                sides: self.each(sides, MOST_SIDES, Self::card)?,
+            },
             Request::Comparison { .. } => return None,
             Request::Tabs { tabs } => Widget::Tabs { tabs: self.each(tabs, MOST_TABS, Self::tab)? },
         })
     }
 
-    fn each<R, T>(&mut self, requests: Vec<R>, most: usize, build: fn(&mut Self, R) -> Option<T>) -> Option<Vec<T>> {
+    fn each<R, T>(
+        &mut self,
+        requests: Vec<R>,
+        most: usize,
+        build: fn(&mut Self, R) -> Option<T>,
+    ) -> Option<Vec<T>> {
         (1..=most).contains(&requests.len()).then_some(())?;
         requests.into_iter().map(|request| build(self, request)).collect()
     }
@@ -202,7 +251,11 @@ impl<'v> Builder<'_, 'v> {
             ([], [only]) if only.len() == 1 => only.first()?,
             _ => return None,
         };
-        Some(Headline { label: self.text(&label)?, value: cell(value), sql: (&result.query).into() })
+        Some(Headline {
+            label: self.text(&label)?,
+            value: cell(value),
+            sql: (&result.query).into(),
+        })
     }
 }
 

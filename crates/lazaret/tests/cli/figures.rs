@@ -5,13 +5,15 @@ use serde_json::{Value, json};
 use crate::support::model::{Act, Call, Model, say};
 use crate::support::{Desk, notices};
 
-const OPEN: &str = "SELECT count(*) AS orders, sum(amount) AS total FROM orders WHERE status = 'open'";
+const OPEN: &str =
+    "SELECT count(*) AS orders, sum(amount) AS total FROM orders WHERE status = 'open'";
 const BY_STATUS: &str = "SELECT status, sum(amount) AS total FROM orders GROUP BY 1";
 const QUESTION: &str = "How many orders have status open?";
 
 /// 300 orders of 0.10 each, a third of them open, and their total.
 fn orders() -> String {
-    let row = |id: u32| format!("{id},{},0.10\n", if id.is_multiple_of(3) { "open" } else { "closed" });
+    let row =
+        |id: u32| format!("{id},{},0.10\n", if id.is_multiple_of(3) { "open" } else { "closed" });
     format!("id,status,amount\n{}Total,,30.00\n", (1..=300).map(row).collect::<String>())
 }
 
@@ -33,11 +35,13 @@ fn ask(desk: &Desk, depth: &str) -> Value {
 fn a_figure_covers_the_whole_table_and_the_lane_sees_no_prose() {
     let model = scripted(OPEN, "There are {R1.1.1} open orders. There are 7777 of them.");
     let desk = model.desk();
-    desk.write("orders.csv", orders()).write("memo.txt", "Orders with status open number five, says HERON.");
+    desk.write("orders.csv", orders())
+        .write("memo.txt", "Orders with status open number five, says HERON.");
     let answer = ask(&desk, "single-pass");
     let text = answer["answer"].as_str().unwrap();
     assert!(text.starts_with("There are 100 open orders.") && !text.contains("7777"), "{text}");
     assert_eq!(answer["figures"][0]["sql"], OPEN);
+    assert_eq!(answer["results"][0]["rows"], json!([[100, 10.0]]));
     assert!(notices(&answer, "interpreted")[0].contains("left out 1 total row"));
     let asked = model.calls().into_iter().find(is_for_a_statement).unwrap();
     assert!(asked.user().contains("\"status\" text: 'open', 'closed'"), "{}", asked.user());
@@ -47,14 +51,20 @@ fn a_figure_covers_the_whole_table_and_the_lane_sees_no_prose() {
 #[test]
 fn a_failed_statement_is_mended_once_and_an_ambiguity_reaches_the_user() {
     let model = Model::start(|call| match is_for_a_statement(call) {
-        true if call.user().contains("there is no column state") => say(format!("```sql\n{OPEN};\n```")),
+        true if call.user().contains("there is no column state") => {
+            say(format!("```sql\n{OPEN};\n```"))
+        }
         true => say("SELECT count(*) FROM orders WHERE state = 'open'"),
         false => say("{R1.1.1} orders."),
     });
-    assert_eq!(ask(model.desk().write("orders.csv", orders()), "single-pass")["answer"], "100 orders.");
+    assert_eq!(
+        ask(model.desk().write("orders.csv", orders()), "single-pass")["answer"],
+        "100 orders."
+    );
 
     let model = scripted("SELECT max(day) FROM orders", "The sources don't say. [0]");
-    let answer = ask(model.desk().write("orders.csv", "status,day\nopen,01/02/2024"), "single-pass");
+    let answer =
+        ask(model.desk().write("orders.csv", "status,day\nopen,01/02/2024"), "single-pass");
     assert!(notices(&answer, "ambiguous")[0].contains("--date-order"), "{answer}");
 
     let model = scripted("SELECT 4242", "There are {R1}.");
@@ -78,10 +88,12 @@ fn a_flagged_cell_reaches_no_model_and_changes_no_figure() {
 #[test]
 fn widgets_take_their_numbers_from_results_or_are_inert() {
     let chart = json!({"type": "chart", "kind": "pie", "title": "By status", "result": "R1"});
-    let figures = |value: &str| json!({"type": "figures", "figures": [{"label": "Open", "value": value}]});
+    let figures =
+        |value: &str| json!({"type": "figures", "figures": [{"label": "Open", "value": value}]});
     let card = |text: &str| json!({"type": "card", "title": "Open", "text": text});
     let tabs = |widget: &Value, count| json!({"type": "tabs", "tabs": vec![json!({"title": "All", "widget": widget}); count]});
-    let sides = json!([{"title": "Closed", "text": "{R1.1.2}"}, {"title": "Open", "text": "{R1.2.2}"}]);
+    let sides =
+        json!([{"title": "Closed", "text": "{R1.1.2}"}, {"title": "Open", "text": "{R1.2.2}"}]);
     let valid = [
         (chart.clone(), "/data/rows", json!([["closed", 20], ["open", 10]])),
         (json!({"type": "table", "result": "R1"}), "/data/sql", json!(BY_STATUS)),
@@ -99,7 +111,8 @@ fn widgets_take_their_numbers_from_results_or_are_inert() {
         tabs(&tabs(&chart, 1), 1),
     ];
     let desk_for = |requests: Vec<&Value>| {
-        let blocks: String = requests.iter().map(|request| format!("\n```widget\n{request}\n```\n")).collect();
+        let blocks: String =
+            requests.iter().map(|request| format!("\n```widget\n{request}\n```\n")).collect();
         let model = scripted(BY_STATUS, format!("Open orders come to {{R1.2.2}}.\n{blocks}"));
         let desk = model.desk();
         desk.write("orders.csv", orders());
@@ -110,11 +123,17 @@ fn widgets_take_their_numbers_from_results_or_are_inert() {
     for (index, (request, path, expected)) in valid.iter().enumerate() {
         assert_eq!(answer["widgets"][index].pointer(path), Some(expected), "{request}: {answer}");
     }
-    assert!(desk.run(&["ask", QUESTION, "."]).succeeded().stdout.contains("By status\n status  total\n closed     20\n"));
+    assert!(
+        desk.run(&["ask", QUESTION, "."])
+            .succeeded()
+            .stdout
+            .contains("By status\n status  total\n closed     20\n")
+    );
 
     let (_model, desk) = desk_for(invalid.iter().collect());
     let answer = ask(&desk, "single-pass");
-    let kinds: Vec<_> = answer["widgets"].as_array().unwrap().iter().map(|widget| &widget["type"]).collect();
+    let kinds: Vec<_> =
+        answer["widgets"].as_array().unwrap().iter().map(|widget| &widget["type"]).collect();
     assert_eq!(kinds, ["inert"; 6]);
     assert!(!desk.run(&["ask", QUESTION, "."]).succeeded().mentions("7777"));
 }
@@ -149,7 +168,7 @@ fn python_reads_masked_copies_and_its_numbers_are_figures() {
     assert_eq!(answer["answer"], "They come to 42.");
     assert_eq!(answer["figures"][0]["sql"], code);
     assert_eq!(answer["pictures"][0]["png"], "iVBORw0KGgo=");
-    assert!(model.saw("[withheld") || model.saw("withheld 1"));
+    assert!(model.saw("[withheld 1]"));
     assert!(!model.saw("HERON"));
 }
 
@@ -160,11 +179,17 @@ fn with_no_model_matching_rows_are_counted_and_never_pass_for_all() {
     let answer = desk.json(&["ask", QUESTION, "."]);
     let lead = "100 of the 300 rows in the table \"orders\" match \"status\" = 'open'. For a sum";
     assert!(answer["answer"].as_str().unwrap().starts_with(lead), "{answer}");
-    assert_eq!((&answer["abstained"], &answer["figures"][0]["value"]), (&json!(false), &json!("100")));
+    assert_eq!(
+        (&answer["abstained"], &answer["figures"][0]["value"]),
+        (&json!(false), &json!("100"))
+    );
     let again = desk.json(&["sql", answer["figures"][0]["sql"].as_str().unwrap(), "."]);
     assert_eq!(again["rows"], json!([[100]]));
     let shown = desk.run(&["ask", QUESTION, "."]).succeeded().stdout;
-    assert!(shown.contains("lazaret sql") && shown.contains("and 90 more") && !shown.contains("closed"), "{shown}");
+    assert!(
+        shown.contains("lazaret sql") && shown.contains("and 90 more") && !shown.contains("closed"),
+        "{shown}"
+    );
 
     let total = desk.json(&["ask", "What is the total amount?", "."]);
     assert!(total["answer"].as_str().unwrap().contains("has 300 rows"), "{total}");

@@ -95,6 +95,10 @@ impl Area<'_> {
         if width == 1 {
             return self.first_text(row).starts_with("# ");
         }
+        if count > 1 && count < width && self.count(row + 1) == count && self.heads_only_values(row)
+        {
+            return false;
+        }
         let next_is_header = || self.count(row + 1) >= width && self.heads_values(row + 1);
         let is_aside = count <= 2 && (self.is_labelled(row) || count < width) && next_is_header();
         let corner_is_blank = self.filled(row).next().is_some_and(|(first, _)| {

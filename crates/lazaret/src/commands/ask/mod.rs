@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use super::inputs::Inputs;
+use super::spellings::Spellings;
 use crate::batch::{Questions, QuestionsAndPaths, reply_to_each};
 use crate::failure::Failure;
 use crate::{progress, terminal};
@@ -30,6 +31,8 @@ pub struct Ask {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    spellings: Spellings,
     #[command(flatten)]
     inputs: Inputs,
 }
@@ -89,7 +92,7 @@ struct Explained {
 impl Ask {
     pub async fn run(self, settings: Settings) -> Result<(), Failure> {
         let (questions, paths) = self.arguments.split()?;
-        let engine = Engine::open(settings).await?;
+        let engine = Engine::open(self.spellings.over(settings)).await?;
         let has_a_model = self.flags.depth != Depth::NoModel && engine.model()?.is_some();
         if !has_a_model && matches!(self.flags.depth, Depth::SinglePass | Depth::Research) {
             return Err(Failure::Usage("that depth needs a model: set LAZARET_MODEL".into()));

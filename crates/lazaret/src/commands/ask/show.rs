@@ -54,6 +54,10 @@ fn grounds(answer: &Answer) -> Result<(), Failure> {
         AnswerKind::Written => writeln!(out, "\n")?,
         AnswerKind::Unchecked => writeln!(out)?,
     }
+    if let Some(lead) = &answer.lead {
+        writeln!(out, "{}\n", terminal::wrapped(&line(lead), "", ""))?;
+    }
+    crate::widgets::print(&mut out, &answer.extras)?;
     for figure in &answer.figures {
         writeln!(
             out,
