@@ -10,8 +10,6 @@ CREATE TABLE passages (
 CREATE INDEX passages_by_revision ON passages (revision_id, ordinal);
 
 CREATE VIRTUAL TABLE words USING fts5(terms, content = passages, content_rowid = id, tokenize = ascii);
--- Without this, a forgotten source's words stay in the index until its segments merge.
-INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
 
 CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
     INSERT INTO words (rowid, terms) VALUES (new.id, new.terms);

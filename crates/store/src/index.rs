@@ -87,6 +87,13 @@ pub(crate) async fn remove(
     Ok(())
 }
 
+/// Removed passages leave their words in the index until it is merged, which this does now. FTS5's
+/// own `secure-delete` would cost 2 ms a passage, each time that a file changes.
+pub(crate) async fn purge_removed(connection: &mut AnyConnection) -> Result<(), StoreError> {
+    sqlx::query("INSERT INTO words (words) VALUES ('optimize')").execute(connection).await?;
+    Ok(())
+}
+
 impl Store {
     /// The indexes of `revisions`, in that order.
     pub async fn indexes(

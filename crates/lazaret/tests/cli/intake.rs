@@ -67,6 +67,7 @@ fn forgetting_leaves_no_trace_in_the_data_folder() {
     desk.write("a/zebulonq.txt", "The vault code is quokkazz.").write("ab/hours.txt", CLOSING);
     desk.json(&["ask", QUESTION, "a", "ab"]);
     assert!(desk.keeps("quokkazz") && desk.keeps("zebulonq"));
+    desk.write("a/zebulonq.txt", "The code has changed.").json(&["ask", QUESTION, "a"]);
     std::fs::remove_dir_all(desk.path("a")).unwrap();
     assert_eq!(desk.json(&["forget", "a"]), json!({"forgotten": 1}));
     assert!(!desk.keeps("quokkazz") && !desk.keeps("zebulonq"));
