@@ -67,6 +67,11 @@ impl Engine {
             self.spend_question(principal).await?;
             scope.absorb(self.scope_with_uploads(principal, &[chat.attachments], progress).await?);
             question.history = self.history(&scope, id, &messages).await?;
+            if let Some(web) = &mut question.web {
+                // From the messages themselves and never a summary, which has seen private text.
+                let cleared = messages.iter().filter_map(|message| message.cleared.as_deref());
+                web.earlier = cleared.filter_map(|json| serde_json::from_str(json).ok()).collect();
+            }
             kept_as = Some(Kept { chat: id, message: MessageId::random(), in_place_of });
             attachments = Some(chat.attachments);
         } else {
@@ -212,6 +217,7 @@ impl Exchange {
             question: &self.question.text,
             answer: serde_json::to_value(answer).map_err(|_| EngineError::Internal)?,
             quoted,
+            cleared: answer.extras.web.as_ref().map(|web| json!(web.cleared).to_string()),
             recollection: answer.as_turn(&self.question.text).answer,
             in_place_of,
         };

@@ -26,6 +26,8 @@ CREATE TABLE messages (
     -- Stands for this message and all before it, once a long chat is compacted.
     summary TEXT,
     created_at BIGINT NOT NULL,
+    -- All of the question that the web lane was let know, if it was on.
+    cleared TEXT,
     UNIQUE (chat_id, position)
 );
 

@@ -36,6 +36,8 @@ pub struct Message {
     pub recollection: Untrusted,
     /// Stands for this message and all before it.
     pub summary: Option<Untrusted>,
+    /// All of the question that the web lane was let know, if it was on.
+    pub cleared: Option<String>,
     pub created_at: Timestamp,
 }
 
@@ -46,6 +48,7 @@ pub struct NewMessage<'a> {
     /// The revisions whose words stand in `answer`.
     pub quoted: Origins,
     pub recollection: Untrusted,
+    pub cleared: Option<String>,
     /// An earlier message that this one replaces, with all after it.
     pub in_place_of: Option<MessageId>,
 }
@@ -165,7 +168,7 @@ impl Store {
         id: ChatId,
     ) -> Result<Vec<Message>, StoreError> {
         let sql = format!(
-            "SELECT id, question, answer, recollection, summary, created_at FROM messages
+            "SELECT id, question, answer, recollection, summary, created_at, cleared FROM messages
              WHERE chat_id IN {} ORDER BY position",
             own_chat(principal)
         );
@@ -180,8 +183,9 @@ impl Store {
         for (message, part, revision) in select.bind(id.0).fetch_all(&mut *transaction).await? {
             origins.entry((message, part)).or_default().insert(RevisionId(revision));
         }
-        type MessageRow = (i64, String, Option<String>, String, Option<String>, i64);
-        let message = |(id, question, answer, recollection, summary, at): MessageRow| {
+        type MessageRow =
+            (i64, String, Option<String>, String, Option<String>, i64, Option<String>);
+        let message = |(id, question, answer, recollection, summary, at, cleared): MessageRow| {
             let mut text = |text, part: &str| {
                 Untrusted::new(text, origins.remove(&(id, part.into())).unwrap_or_default())
             };
@@ -191,6 +195,7 @@ impl Store {
                 answer: answer.as_deref().map(serde_json::from_str).transpose()?,
                 recollection: text(recollection, "recollection"),
                 summary: summary.map(|summary| text(summary, "summary")),
+                cleared,
                 created_at: time(at),
             })
         };
@@ -223,7 +228,7 @@ impl Store {
             delete_from(&mut transaction, principal, chat, first).await?;
         }
         sqlx::query(
-            "INSERT INTO messages SELECT $1, $2, $3, COUNT(*), $4, $5, $6, NULL, $7
+            "INSERT INTO messages SELECT $1, $2, $3, COUNT(*), $4, $5, $6, NULL, $7, $8
              FROM messages WHERE chat_id = $3",
         )
         .bind(id.0)
@@ -233,6 +238,7 @@ impl Store {
         .bind(new.answer.to_string())
         .bind(new.recollection.expose())
         .bind(now())
+        .bind(new.cleared)
         .execute(&mut *transaction)
         .await?;
         add_origins(&mut transaction, principal, id, "quoted", &new.quoted).await?;

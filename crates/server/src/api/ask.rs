@@ -15,8 +15,10 @@ use futures::{StreamExt, stream};
 use lazaret_engine::answer::{Answer, Event, Options, Question, Turn};
 use lazaret_engine::find::{Patience, SearchResults};
 use lazaret_engine::store::{
-    ChatId, CollectionId, CollectionKind, MessageId, Principal, RequestId, Role, SourceId,
+    ApprovalId, ChatId, CollectionId, CollectionKind, MessageId, Principal, RequestId, Role,
+    SourceId,
 };
+use lazaret_engine::web::WebRequest;
 use lazaret_engine::{Engine, Progress, Scope, Thread};
 use lazaret_guard::Untrusted;
 use schemars::JsonSchema;
@@ -66,11 +68,23 @@ struct Asked {
     /// Don't wait for vectors.
     #[serde(default)]
     quick: bool,
+    /// Research on the web as well. `{}` turns it on.
+    web: Option<OnTheWeb>,
     /// Outside a chat: the turns so far, oldest first.
     #[serde(default)]
     history: Vec<EarlierTurn>,
     /// In a chat: an earlier message that this one replaces, with all after it.
     in_place_of: Option<MessageId>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct OnTheWeb {
+    /// Words of the question that may go out although they look private.
+    #[serde(default)]
+    allowed: Vec<String>,
+    /// A suggested query that you have approved. It is sent once.
+    approved: Option<ApprovalId>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -178,6 +192,11 @@ async fn answer(
         patience: Patience::unless_quick(asked.quick),
         options: asked.options,
         history: history.collect(),
+        web: asked.web.map(|OnTheWeb { allowed, approved }| WebRequest {
+            allowed,
+            approved,
+            earlier: Vec::new(),
+        }),
         ..Question::default()
     };
     let mut exchange =

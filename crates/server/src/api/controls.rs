@@ -46,6 +46,8 @@ struct Abilities {
     model: Option<String>,
     model_is_local: bool,
     stage: Stage,
+    /// Whether a question may turn the web on.
+    web: bool,
     tools: Vec<ToolSwitch>,
     largest_file_mb: u64,
     policy_version: String,
@@ -93,6 +95,7 @@ async fn abilities(_: SignedIn, State(app): State<App>) -> Reply<Abilities> {
     Ok(Json(Abilities {
         model: engine.settings().model.clone(),
         model_is_local: engine.models_are_local().unwrap_or_default(),
+        web: engine.settings().web.enabled,
         stage: engine.controls().stage,
         tools: tool_names()
             .into_iter()

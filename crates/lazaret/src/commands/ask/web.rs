@@ -50,11 +50,8 @@ pub async fn go_on(
     answer: &Answer,
     request: &mut Option<WebRequest>,
 ) -> Result<bool, Failure> {
-    let (Some(request), Some(report)) = (request, &answer.extras.web) else { return Ok(false) };
+    let Some(request) = request else { return Ok(false) };
     request.approved = approved_query(engine, answer).await?;
-    if request.approved.is_none() {
-        request.earlier.push(report.cleared.clone());
-    }
     Ok(request.approved.is_some())
 }
 

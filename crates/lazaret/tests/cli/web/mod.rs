@@ -1,5 +1,6 @@
 //! The web, on a server that each test sets up on loopback.
 
+mod api;
 mod approval;
 mod hostile;
 mod internet;
