@@ -250,3 +250,31 @@ type AnswerEvent =
   | { name: "answer"; data: Answer }
   | { name: "error"; data: { error: Problem } };
 type Problem = { code: string; message: string; request_id?: string };
+
+type Trace = {
+  sources: { source: string; revision: string; number: number }[];
+  steps: TraceStep[];
+};
+type TraceStep =
+  | {
+      step: "call";
+      part: string;
+      role: string;
+      model: string;
+      instructions: string;
+      tools: string[];
+      sent: string;
+      revisions: string[];
+      reply: string;
+      tokens: { input: number; output: number };
+      error: string | null;
+    }
+  | {
+      step: "proposal";
+      part: string;
+      tool: string | null;
+      name: string;
+      arguments: string;
+      refusal: unknown;
+    }
+  | { step: "sentence"; text: string; fault: string; replaced: boolean };

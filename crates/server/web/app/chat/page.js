@@ -34,8 +34,14 @@ export function temporaryView(_, signal) {
  */
 function draw(conversation, signal) {
   const { chat, turns, running, isTemporary } = conversation;
-  const title = isTemporary ? "Temporary chat" : chat.value?.title || "New chat";
-  document.title = `${title} · Lazaret`;
+  const heading = h("h1", "unseen");
+  turns.follow(([first]) => {
+    const title = isTemporary
+      ? "Temporary chat"
+      : chat.value?.title || first?.question.slice(0, 60) || "New chat";
+    document.title = `${title} · Lazaret`;
+    fill(heading, title);
+  }, signal);
 
   /** @param {import("../uploads/files.js").Picked[]} files */
   async function attach(files) {
@@ -48,7 +54,7 @@ function draw(conversation, signal) {
   running.follow((now) => now && forget((job) => isShown(job) && job.state === "done"), signal);
 
   const { greeting, hints } = welcome(conversation, signal);
-  const scroller = h("div", "scroller", h("h1", "unseen", title), greeting, conversation.element);
+  const scroller = h("div", "scroller", heading, greeting, conversation.element);
   const toEnd = iconButton("down", "Go to the end", () =>
     scroller.scrollTo({ top: scroller.scrollHeight, behavior: "smooth" }),
   );
@@ -82,7 +88,7 @@ function footnote(isTemporary) {
   const who = model
     ? `Written by ${model}${model_is_local ? ", a local model" : ""}`
     : "No model is connected, so answers are exact quotes";
-  return isTemporary ? `Temporary: this chat is not kept. ${who}.` : `${who}.`;
+  return isTemporary ? `This chat is not kept. ${who}.` : `${who}.`;
 }
 
 /**
@@ -94,8 +100,11 @@ function attachments({ chat, running }, signal) {
   const element = h("div", "attached");
   const reload = debounced(async () => {
     if (!chat.value || running.value || jobs.value.some(isUnfinished)) return;
-    /** @type {Page<Source>} */
-    const { items, total } = await get(`collections/${chat.value.attachments}/sources`);
+    /** @type {Page<Source> | null} */
+    const listed = await get(`collections/${chat.value.attachments}/sources`).catch(() => null);
+    // Nobody asked for this list, so a failure leaves the last one standing.
+    if (!listed) return;
+    const { items, total } = listed;
     const chip = (/** @type {Source} */ source) =>
       h(
         "a",

@@ -23,7 +23,7 @@ export async function addToLibrary(files) {
  * @param {import("./conversation.js").Conversation} conversation
  * @param {AbortSignal} signal
  */
-export function welcome({ isTemporary, choices }, signal) {
+export function welcome({ isTemporary, choices, chat }, signal) {
   const greeting = h("div", "greeting");
   function greet() {
     const files =
@@ -35,7 +35,7 @@ export function welcome({ isTemporary, choices }, signal) {
         h("h2", "", "Temporary chat"),
         h("p", "", "It is not saved, and is gone when you leave it."),
       );
-    } else if (libraryIsEmpty()) {
+    } else if (libraryIsEmpty() && !chat.value) {
       fill(
         greeting,
         logo(),
@@ -44,14 +44,18 @@ export function welcome({ isTemporary, choices }, signal) {
         dropZone(addToLibrary),
       );
     } else {
-      const over = files
-        ? `Answers come from ${counted(files, "file")}, with the quotes to show it.`
+      const origins = [files && counted(files, "file"), chat.value && "what you attach"]
+        .filter(Boolean)
+        .join(" and ");
+      const over = origins
+        ? `Answers come from ${origins}, with the quotes to show it.`
         : "No files are in scope.";
       fill(greeting, logo(), h("h2", "", "What would you like to know?"), h("p", "", over));
     }
   }
   collections.follow(greet, signal);
-  choices.follow(greet, signal);
+  choices.onChange(greet, signal);
+  chat.onChange(greet, signal);
   return { greeting, hints: h("div", "hints", !abilities.value.model && whatAModelAdds()) };
 }
 
@@ -72,8 +76,7 @@ export function dropZone(take) {
 }
 
 function whatAModelAdds() {
-  const words =
-    "A model would add written answers, summaries, and figures and charts from your tables.";
+  const words = "A model would add written answers, summaries, figures and charts.";
   return h(
     "div",
     "callout",

@@ -1,39 +1,23 @@
-// The audit log, and one request's trace.
+// The audit log.
 
-import { failedWith, get } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { inWords, moment } from "../lib/format.js";
-import { badge, button, onValue, searchBox, select } from "../ui/controls.js";
-import { dialog } from "../ui/dialog.js";
-import { facts } from "../ui/grid.js";
+import { onValue, searchBox, select } from "../ui/controls.js";
 import { empty, loaded, paged } from "../ui/loading.js";
-import { dotted, listItem, section } from "../ui/page.js";
-import { toast } from "../ui/toast.js";
+import { dotted, listItem } from "../ui/page.js";
+import { KINDS, kindBadge, traceView } from "./trace.js";
 import { userNames } from "./users.js";
-
-/** @type {Record<string, "" | "warn" | "good" | "bad">} */
-const KINDS = {
-  answered: "",
-  unanswered: "warn",
-  stopped: "bad",
-  changed: "",
-  proposal_made: "",
-  proposal_blocked: "warn",
-  action_completed: "good",
-  prompts_read: "warn",
-};
-
-/** @param {AuditEvent} event */
-const kindBadge = ({ kind }) => badge(inWords(kind), KINDS[kind]);
 
 /** @param {string} [request] */
 export async function auditTab(request) {
   const nameOf = await userNames();
-  if (request) return trace(request, nameOf);
+  if (request) return traceView(request, nameOf);
+  const routes = await routeSummaries();
   const filter = { kind: "", request: "" };
   const draw = (/** @type {AuditEvent} */ event) =>
     listItem({
-      title: gist(event),
+      title: gist(event, routes),
       href: `#/operator/audit/${event.request}`,
       detail: dotted(nameOf(event.user), moment(event.at)),
       end: kindBadge(event),
@@ -69,74 +53,26 @@ export async function auditTab(request) {
   );
 }
 
-/** @param {AuditEvent} event */
-function gist({ kind, detail }) {
+/** What each route does, in the API's own words. */
+async function routeSummaries() {
+  /** @type {{ paths: Record<string, Record<string, { summary: string }> | undefined> }} */
+  const { paths } = await (await fetch("/openapi.json")).json();
+  return paths;
+}
+
+/**
+ * @param {AuditEvent} event
+ * @param {Awaited<ReturnType<typeof routeSummaries>>} routes
+ */
+function gist({ kind, detail }, routes) {
   if (kind === "answered")
     return detail.abstained ? "The sources did not say" : `${inWords(String(detail.kind))} answer`;
-  const codes = Object.values(detail).filter(
+  const { method, route, ...rest } = detail;
+  const action = route
+    ? (routes[String(route)]?.[String(method).toLowerCase()]?.summary ?? `${method} ${route}`)
+    : null;
+  const codes = Object.values(rest).filter(
     (value) => typeof value === "string" && !/^[0-9a-f]{16,}$/.test(value),
   );
-  return codes.join(" · ") || inWords(kind);
-}
-
-/**
- * @param {string} request
- * @param {(id: string | null) => string} nameOf
- */
-async function trace(request, nameOf) {
-  /** @type {AuditEvent[]} */
-  const events = (await get("audit", { request, limit: 1000 })).items.reverse();
-  if (!events.length) return empty("search", "No event has this request id");
-  async function readPrompts() {
-    try {
-      const kept = await get(`audit/requests/${request}/prompts`);
-      dialog(
-        "Kept prompts",
-        () => [h("p", "hint", "That you read them is now in the log."), tree(kept)],
-        { wide: true },
-      );
-    } catch (error) {
-      if (!failedWith(error, "not_found")) throw error;
-      toast("No prompts are kept for this request.");
-    }
-  }
-  const actions =
-    events.some(({ kind }) => kind === "answered") &&
-    button("Read its prompts", readPrompts, { tone: "small" });
-  const draw = (/** @type {AuditEvent} */ event) =>
-    h(
-      "li",
-      "stack tight",
-      h(
-        "p",
-        "",
-        kindBadge(event),
-        " ",
-        h("span", "hint", dotted(nameOf(event.user), moment(event.at), `policy ${event.policy}`)),
-      ),
-      tree(event.detail),
-    );
-  return section({ title: `Request ${request}`, actions }, h("ol", "timeline", events.map(draw)));
-}
-
-/**
- * Whatever an event holds, as text. Empty fields are left out.
- * @param {unknown} value
- * @returns {Child}
- */
-function tree(value) {
-  if (Array.isArray(value)) {
-    if (value.some((each) => typeof each === "object"))
-      return h(
-        "ol",
-        "branches",
-        value.map((each) => h("li", "", tree(each))),
-      );
-    return value.join(", ");
-  }
-  if (value === null || value === "") return null;
-  if (typeof value !== "object") return h("span", "plain", String(value));
-  return facts(
-    Object.fromEntries(Object.entries(value).map(([name, each]) => [inWords(name), tree(each)])),
-  );
+  return dotted(action, ...codes.map((code) => inWords(String(code)))) || inWords(kind);
 }

@@ -3,7 +3,7 @@
 import { failedWith, get, getAll, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { collections, countWaiting, loadCollections } from "../shell/session.js";
-import { button, linkButton } from "../ui/controls.js";
+import { badge, button, linkButton } from "../ui/controls.js";
 import { empty, loaded, paged } from "../ui/loading.js";
 import { listItem, page, section } from "../ui/page.js";
 import { noticeList, sourceIcon, standingBadge } from "../ui/sources.js";
@@ -54,11 +54,15 @@ function draw({ topic, source, notices }, reload) {
   const href =
     topic === "held"
       ? `#/source/${source.revision_id}`
-      : `#/collection/${source.collection}/tables`;
+      : `#/collection/${source.collection}/tables/${source.id}`;
   const home = collections.value.find(({ id }) => id === source.collection)?.name;
   const item = listItem({
     lead: sourceIcon(source.source),
-    title: [h("bdi", "", source.source), " ", standingBadge(source)],
+    title: [
+      h("bdi", "", source.source),
+      " ",
+      topic === "held" ? standingBadge(source) : badge("Table"),
+    ],
     detail: [home && `In ${home}`, noticeList(notices, { named: false })],
     end: [
       linkButton("Review", href, { tone: "small" }),

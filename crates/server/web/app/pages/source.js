@@ -12,8 +12,9 @@ import { confirmDialog } from "../ui/dialog.js";
 import { facts } from "../ui/grid.js";
 import { menu } from "../ui/menu.js";
 import { dotted, page } from "../ui/page.js";
+import { isHeld } from "../ui/sources.js";
 import { original } from "../viewer/original.js";
-import { sourceText } from "../viewer/text.js";
+import { reveal, sourceText } from "../viewer/text.js";
 import { standingPanel } from "./release.js";
 
 /** @type {View} */
@@ -135,6 +136,7 @@ async function sideBySide(source) {
     fill(text, shown.element);
     if (shown.page) await pages?.turn(shown.page);
   }
+  if (isHeld(source) && stops.length) await goToStop(1);
   const stepper =
     stops.length > 0 &&
     h(
@@ -147,6 +149,7 @@ async function sideBySide(source) {
   /** @type {(title: string, controls: Child, content: Child) => Child} */
   const side = (title, controls, content) =>
     h("section", "side", h("div", "bar", h("h2", "label", title), controls), content);
+  requestAnimationFrame(() => reveal(/** @type {HTMLElement} */ (text.firstElementChild)));
   return h(
     "div",
     "sides",

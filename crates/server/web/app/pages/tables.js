@@ -1,9 +1,10 @@
 // Browses a collection's tables, and queries them in SQL.
 
-import { getAll, send } from "../lib/api.js";
+import { get, getAll, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { download } from "../lib/export.js";
 import { counted, number } from "../lib/format.js";
+import { routeParts } from "../shell/router.js";
 import { button, disclosure, field, form, onValue, select } from "../ui/controls.js";
 import { row, rowsGrid, table } from "../ui/grid.js";
 import { empty } from "../ui/loading.js";
@@ -22,6 +23,14 @@ export async function tablesTab({ id }) {
       "No tables here",
       "Spreadsheets, CSV files and the tables in documents can be browsed and queried in SQL.",
     );
+
+  // The inbox leads here with a source, whose doubtful table is then shown first.
+  const source = routeParts()[3];
+  const label = source && (await get(`sources/${source}`)).source;
+  const first = Math.max(
+    0,
+    tables.findIndex(({ sources, notices }) => sources.includes(label) && notices.length),
+  );
 
   const [about, results] = [h("div", "asides"), h("div", "stack tight")];
   const editor = h("textarea", {
@@ -73,7 +82,8 @@ export async function tablesTab({ id }) {
     editor.value = `SELECT * FROM ${quoted(name)}`;
     setTimeout(() => query.isConnected && query.requestSubmit());
   }
-  browse(tables[0]);
+  browse(tables[first]);
+  if (label) /** @type {HTMLDetailsElement} */ (about.lastElementChild).open = true;
   const names = Object.fromEntries(
     tables.map(({ name, rows }, index) => [index, `${name} (${counted(rows, "row")})`]),
   );
@@ -83,7 +93,9 @@ export async function tablesTab({ id }) {
       "stack tight",
       field(
         "Table",
-        select(names, "0", { onchange: onValue((index) => browse(tables[Number(index)])) }),
+        select(names, String(first), {
+          onchange: onValue((index) => browse(tables[Number(index)])),
+        }),
       ),
       about,
     ),

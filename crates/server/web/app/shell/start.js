@@ -3,7 +3,7 @@ import { fill, h } from "../lib/dom.js";
 import { failure } from "../ui/loading.js";
 import { frame } from "./frame.js";
 import { routeParts, startRouter } from "./router.js";
-import { countWaiting, loadAbilities, loadCollections, loadMe } from "./session.js";
+import { chatsChanged, countWaiting, loadAbilities, loadCollections, loadMe } from "./session.js";
 
 const entrance = () => import("../pages/entrance.js");
 
@@ -21,5 +21,11 @@ export async function start() {
   const { element, main } = frame();
   fill(document.body, element);
   startRouter(main);
+  // What an operator, a colleague or another tab changed meanwhile.
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) return;
+    chatsChanged.set(null);
+    Promise.allSettled([loadAbilities(), countWaiting()]);
+  });
   await countWaiting();
 }

@@ -16,7 +16,9 @@ export function dialog(title, content, { wide = false, closable = true } = {}) {
     h("div", "stack", content(close)),
     closable ? iconButton("close", "Close", close) : "",
   );
-  made.addEventListener("close", () => made.remove());
+  const open = new AbortController();
+  made.addEventListener("close", () => (open.abort(), made.remove()));
+  if (closable) addEventListener("hashchange", close, { signal: open.signal });
   document.body.append(made);
   made.showModal();
   return made;

@@ -43,7 +43,15 @@ export function section({ title, lead, actions }, ...content) {
 export function tabs(base, labels, current) {
   const tab = (/** @type {[string, string]} */ [key, label]) =>
     h("a", { href: `${base}/${key}`, "aria-current": key === current ? "page" : null }, label);
-  return h("nav", { class: "tabs", "aria-label": "Sections" }, Object.entries(labels).map(tab));
+  const bar = h(
+    "nav",
+    { class: "tabs", "aria-label": "Sections" },
+    Object.entries(labels).map(tab),
+  );
+  requestAnimationFrame(() =>
+    bar.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" }),
+  );
+  return bar;
 }
 
 /**

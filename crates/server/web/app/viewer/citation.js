@@ -43,17 +43,10 @@ export async function citationView({ revision, spot, range, from_image }) {
         const view = shown === "page" ? pages.sheet : text.element;
         pages.controls.hidden = shown !== "page";
         fill(body, view);
-        reveal(view, view.querySelector(".box, .target"));
+        reveal(view);
       }),
       pages.controls,
     );
-  requestAnimationFrame(() =>
-    pages
-      ? reveal(pages.sheet, pages.sheet.querySelector(".box"))
-      : reveal(
-          text.element,
-          text.element.querySelector(".target mark") ?? text.element.querySelector(".target"),
-        ),
-  );
+  requestAnimationFrame(() => reveal(pages?.sheet ?? text.element));
   return [noticeList(notices, { named: false }), bar, body];
 }

@@ -35,12 +35,12 @@ export async function original({ revision_id, format, pages }, quote) {
     const drawn = await picture(revision_id, page, page === firstShown ? (quote?.boxes ?? []) : []);
     if (page !== wanted) return;
     fill(sheet, drawn).scrollTop = 0;
-    requestAnimationFrame(() => reveal(sheet, drawn.querySelector(".box")));
+    requestAnimationFrame(() => reveal(sheet));
   }
 
   const zoom = iconButton("search", "Zoom", () => {
     zoom.ariaPressed = String(sheet.classList.toggle("zoomed"));
-    reveal(sheet, sheet.querySelector(".box"));
+    reveal(sheet);
   });
   const controls = h(
     "div",
@@ -79,5 +79,8 @@ async function picture(revision, page, boxes) {
         height: percent(bottom - top, height),
       },
     });
-  return h("div", "sheet", image, boxes.map(box));
+  // A pane is narrow, so a quote is shown without the page's margins if it keeps clear of them.
+  const isClear =
+    boxes.length > 0 && boxes.every(({ left, right }) => left > 0.1 * width && right < 0.9 * width);
+  return h("div", isClear ? "sheet closer" : "sheet", image, boxes.map(box));
 }

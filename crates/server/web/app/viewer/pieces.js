@@ -16,9 +16,13 @@ const [encoder, decoder] = [new TextEncoder(), new TextDecoder("utf-8", { ignore
 export function drawPieces(pieces, first, target) {
   /** @type {Child[]} */
   const drawn = [];
-  let rows = h("tbody");
+  let [rows, heading] = [h("tbody"), ""];
   pieces.forEach((piece, index) => {
     const [previous, isTarget] = [pieces[index - 1], first + index === target?.offset];
+    // A table with no caption of its own is named after the heading above it.
+    if (piece.kind === "heading") heading = piece.texts[0].text;
+    if (piece.kind === "caption" && piece.texts[0].text === heading && !piece.texts[0].marks.length)
+      return;
     const turnsPage = piece.page && piece.page !== previous?.page;
     if (turnsPage)
       drawn.push(

@@ -48,20 +48,19 @@ export async function sourceText(revision, target) {
       element,
       empty("file", "No text of its own", "Any attachments or members are sources of their own."),
     );
-  const aim = () => text.querySelector(".target mark") ?? text.querySelector(".target");
-  requestAnimationFrame(() => reveal(element, aim()));
+  requestAnimationFrame(() => reveal(element));
   return { element, stops, page: Number(text.querySelector(".target")?.getAttribute("data-page")) };
 }
 
 /**
- * Scrolls `scroller` alone, so that `element` stands a third of the way down.
+ * Scrolls `scroller` alone, so that the quote or target in it stands a third of the way down.
  * @param {HTMLElement} scroller
- * @param {Element | null} element
  */
-export function reveal(scroller, element) {
-  if (!element) return;
-  scroller.scrollTop +=
-    element.getBoundingClientRect().top -
-    scroller.getBoundingClientRect().top -
-    scroller.clientHeight / 3;
+export function reveal(scroller) {
+  const aim = scroller.querySelector(".box, .target mark") ?? scroller.querySelector(".target");
+  if (!aim) return;
+  const [inner, outer] = [aim.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  scroller.scrollTop += inner.top - outer.top - outer.height / 3;
+  scroller.scrollLeft +=
+    inner.left + Math.min(inner.width, outer.width) / 2 - outer.left - outer.width / 2;
 }

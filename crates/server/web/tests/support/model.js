@@ -7,7 +7,7 @@ import { json } from "node:stream/consumers";
 /**
  * @typedef {object} Call
  * @property {string} system
- * @property {string} user The last user turn.
+ * @property {string} question
  * @property {(words: string) => string} cite The numbers, as `[3]`, of the sentences with these words.
  * @property {(text: string) => void} say Sends text ahead of what the script returns.
  */
@@ -34,7 +34,9 @@ export async function startModel(script) {
         .map((line) => line.split(" ")[0])
         .join("");
     response.setHeader("content-type", "text/event-stream");
-    say(await script({ system: last("system"), user: last("user"), cite, say }));
+    const question =
+      [...last("user").matchAll(/<question>(.*?)<\/question>/gs)].at(-1)?.[1] ?? last("user");
+    say(await script({ system: last("system"), question, cite, say }));
     frame({}, "stop");
     response.end("data: [DONE]\n\n");
   });
@@ -51,8 +53,7 @@ export async function startModel(script) {
  * Answers about the files in examples/ as a good model would.
  * @param {Call} call
  */
-export function aboutTheExamples({ system, user, cite }) {
-  const question = user.slice(user.lastIndexOf("<question"));
+export function aboutTheExamples({ system, question, cite }) {
   const isAboutRevenue = /revenue/i.test(question);
   if (system.includes("SQLite SELECT")) {
     return isAboutRevenue
