@@ -1,5 +1,7 @@
 // Calls the API, and renews an expired session unnoticed.
 
+import { pause } from "./live.js";
+
 export const BASE = "/api/v1/";
 export const OUR_PAGE = { "X-Lazaret-CSRF": "1" };
 
@@ -77,7 +79,9 @@ async function renew() {
   const refresh = () =>
     attempt("GET", "me").catch(() => attempt("POST", "auth/refresh", { body: {} }));
   try {
-    await (navigator.locks ? navigator.locks.request("lazaret-refresh", refresh) : refresh());
+    if (navigator.locks) await navigator.locks.request("lazaret-refresh", refresh);
+    // Over plain HTTP there are no locks, and tabs that wake together can only spread out.
+    else await pause(Math.random() * 1500).then(refresh);
   } catch (error) {
     if (!signInAgain || !failedWith(error, "not_signed_in")) throw error;
     await signInAgain();

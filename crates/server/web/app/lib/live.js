@@ -46,3 +46,6 @@ export function debounced(act, milliseconds = 200) {
     timer = window.setTimeout(act, milliseconds);
   };
 }
+
+/** @param {number} milliseconds */
+export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));

@@ -1,6 +1,6 @@
 // What a model proposed, for its user to approve. All of it comes from the server's own record.
 
-import { get, send } from "../lib/api.js";
+import { failedWith, get, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { counted, moment } from "../lib/format.js";
 import { abilities, loadCollections } from "../shell/session.js";
@@ -19,8 +19,9 @@ import { noticeList } from "../ui/sources.js";
 export async function approvalCard(id, turn) {
   const card = h("div", "proposal");
   async function refresh() {
-    /** @type {Approval} */
-    const approval = await get(`approvals/${id}`);
+    /** @type {Approval | null} */
+    const approval = await get(`approvals/${id}`).catch(unlessGone);
+    if (!approval) return fill(card, h("p", "muted", "What was proposed here has expired."));
     const { action, note } = approval;
     if (action?.kind === "web_query" && turn) {
       fill(card, webQuery(approval, action.words, turn, refresh));
@@ -50,6 +51,12 @@ export async function approvalCard(id, turn) {
     return card;
   }
   return refresh();
+}
+
+/** @param {unknown} error */
+function unlessGone(error) {
+  if (!failedWith(error, "not_found")) throw error;
+  return null;
 }
 
 /** @param {Approval} approval */

@@ -40,7 +40,11 @@ export function frame() {
   drawerIsOpen.follow(arrange);
   paneIsOpen.follow(arrange);
   narrow.addEventListener("change", arrange);
-  address.follow(() => drawerIsOpen.set(false));
+  address.onChange(() => drawerIsOpen.set(false));
+  side.addEventListener(
+    "click",
+    ({ target }) => target instanceof Element && target.closest("a") && drawerIsOpen.set(false),
+  );
 
   addEventListener("keydown", (event) => {
     if (document.querySelector("dialog[open], .popover:popover-open")) return;

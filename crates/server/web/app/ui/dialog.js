@@ -19,6 +19,7 @@ export function dialog(title, content, { wide = false, closable = true } = {}) {
   const open = new AbortController();
   made.addEventListener("close", () => (open.abort(), made.remove()));
   if (closable) addEventListener("hashchange", close, { signal: open.signal });
+  else made.addEventListener("cancel", (event) => event.preventDefault());
   document.body.append(made);
   made.showModal();
   return made;

@@ -1,7 +1,7 @@
 // Sends files a few at a time, and follows each until it can be searched. It outlives any page.
 
 import { ApiError, BASE, OUR_PAGE, get, signedIn } from "../lib/api.js";
-import { Live } from "../lib/live.js";
+import { Live, pause } from "../lib/live.js";
 import { abilities, sourcesChanged } from "../shell/session.js";
 import { describe } from "../ui/toast.js";
 
@@ -66,9 +66,6 @@ export async function uploadsDone(collections, signal, tell) {
     signal.throwIfAborted();
   }
 }
-
-const pause = (/** @type {number} */ milliseconds) =>
-  new Promise((done) => setTimeout(done, milliseconds));
 
 async function work() {
   running++;

@@ -15,6 +15,7 @@ const BINARY = resolve(process.env.LAZARET_BINARY ?? join(ROOT, "target/debug/la
 export async function startServer(settings = {}) {
   const home = await mkdtemp(join(tmpdir(), "lazaret-web-"));
   const env = {
+    PATH: process.env.PATH,
     HOME: home,
     LAZARET_HOME: home,
     LAZARET_ENCODERS: "off",
