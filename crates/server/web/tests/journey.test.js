@@ -208,7 +208,7 @@ test("the operator traces a request, and goes back to earlier settings", async (
   await ada.sees("Written answer");
   await ada.look("audit");
   await ada.follow("Written answer");
-  await ada.sees("Trace");
+  await ada.sees("Called the writer");
   await ada.look("trace");
   await ada.follow("Plans and tenants");
   await ada.press("New plan");

@@ -25,10 +25,11 @@ const chart = (/** @type {string} */ kind) => ({
   title: "Costs",
   result: "R1",
 });
+const CHARTS = ["bar", "line", "area", "pie"];
 const WIDGETS = [
   {
     type: "tabs",
-    tabs: ["bar", "line", "area", "pie"].map((kind) => ({ title: kind, widget: chart(kind) })),
+    tabs: CHARTS.map((kind) => ({ title: kind, widget: chart(kind) })),
   },
   { type: "table", title: "Costs", result: "R1" },
   { type: "figures", figures: [{ label: "<b class=planted>Item</b>", value: "R1.1.1" }] },
@@ -107,6 +108,18 @@ test("in names, quotes, answers and widgets", async () => {
   await assertInert();
   await ada.page.locator(".quote").first().click();
   await assertInert();
+});
+
+test("those were all the widgets that the server knows", async () => {
+  const { components } = await (await fetch(`${the.ada.origin}/openapi.json`)).json();
+  const known = components.schemas.Widget.oneOf.map(
+    (/** @type {any} */ kind) => kind.properties.type.const,
+  );
+  assert.deepEqual(
+    new Set(known),
+    new Set(["chart", "inert", ...WIDGETS.slice(0, -1).map(({ type }) => type)]),
+  );
+  assert.deepEqual(components.schemas.ChartKind.enum, CHARTS);
 });
 
 test("on a source's page, whose original only downloads", async () => {

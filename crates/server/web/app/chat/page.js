@@ -51,7 +51,7 @@ function draw(conversation, signal) {
   const isShown = (/** @type {{ collection: string }} */ { collection }) =>
     collection === chat.value?.attachments ||
     conversation.choices.inScope().some(({ id }) => id === collection);
-  running.follow((now) => now && forget((job) => isShown(job) && job.state === "done"), signal);
+  running.follow((now) => now && forget((job) => isShown(job) && !isUnfinished(job)), signal);
 
   const { greeting, hints } = welcome(conversation, signal);
   const scroller = h("div", "scroller", heading, greeting, conversation.element);

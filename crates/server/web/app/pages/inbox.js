@@ -2,12 +2,15 @@
 
 import { failedWith, get, getAll, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
 import { collections, countWaiting, loadCollections } from "../shell/session.js";
 import { badge, button, linkButton } from "../ui/controls.js";
 import { empty, loaded, paged } from "../ui/loading.js";
 import { listItem, page, section } from "../ui/page.js";
 import { noticeList, sourceIcon, standingBadge } from "../ui/sources.js";
 import { approvalCard } from "./approval.js";
+
+const MOST_NOTICES = 2;
 
 /** @type {View} */
 export function view() {
@@ -56,6 +59,7 @@ function draw({ topic, source, notices }, reload) {
       ? `#/source/${source.revision_id}`
       : `#/collection/${source.collection}/tables/${source.id}`;
   const home = collections.value.find(({ id }) => id === source.collection)?.name;
+  const more = notices.length - MOST_NOTICES;
   const item = listItem({
     lead: sourceIcon(source.source),
     title: [
@@ -63,7 +67,11 @@ function draw({ topic, source, notices }, reload) {
       " ",
       topic === "held" ? standingBadge(source) : badge("Table"),
     ],
-    detail: [home && `In ${home}`, noticeList(notices, { named: false })],
+    detail: [
+      home && `In ${home}`,
+      noticeList(notices.slice(0, MOST_NOTICES), { named: false }),
+      more > 0 && `And ${counted(more, "more notice")}`,
+    ],
     end: [
       linkButton("Review", href, { tone: "small" }),
       button("Dismiss", dismiss, { tone: "quiet small" }),

@@ -16,7 +16,7 @@ const HEADLINES = {
   quarantined: "Quarantined: it holds text aimed at a model",
   unchecked: "Unchecked: its text layer was not compared with the scan",
   released: "Released",
-  clean: "Nothing in it was flagged",
+  clean: "Part of it is left out",
 };
 
 /**
@@ -32,7 +32,7 @@ export function standingPanel(source, { mayRelease, admit }) {
   return h(
     "div",
     held ? "callout warn" : "callout",
-    icon(held ? "flag" : "check"),
+    icon(held ? "flag" : standing === "released" ? "check" : "info"),
     h(
       "div",
       "stack tight",
@@ -51,9 +51,13 @@ export function standingPanel(source, { mayRelease, admit }) {
       held && admit && abilities.value.model && button("Admit for one question", admit),
       mayRelease &&
         (held || withholds) &&
-        button(held ? "Release…" : "Release more…", () => releaseDialog(source), {
-          tone: held ? "primary" : "",
-        }),
+        button(
+          standing === "released" ? "Change the terms…" : "Release…",
+          () => releaseDialog(source),
+          {
+            tone: held ? "primary" : "",
+          },
+        ),
       mayRelease && standing === "released" && button("Take back", takeBack),
     ),
   );

@@ -11,7 +11,7 @@ import { confirmDialog } from "../ui/dialog.js";
 import { empty, loaded, paged } from "../ui/loading.js";
 import { menu } from "../ui/menu.js";
 import { dotted, listItem } from "../ui/page.js";
-import { sourceIcon, standingBadge } from "../ui/sources.js";
+import { lengthOf, sourceIcon, standingBadge } from "../ui/sources.js";
 import { pickFiles } from "../uploads/files.js";
 import { uploadList } from "../uploads/list.js";
 import { upload } from "../uploads/queue.js";
@@ -95,7 +95,7 @@ export function sourcesTab({ id, role }, signal) {
       title: h("bdi", "", source.source),
       href: `#/source/${source.revision_id}`,
       detail: dotted(
-        source.pages !== null && counted(source.pages, "page"),
+        lengthOf(source),
         source.tables && counted(source.tables, "table"),
         size(source.bytes),
         day(source.added_at),

@@ -12,7 +12,7 @@ import { confirmDialog } from "../ui/dialog.js";
 import { facts } from "../ui/grid.js";
 import { menu } from "../ui/menu.js";
 import { dotted, page } from "../ui/page.js";
-import { isHeld } from "../ui/sources.js";
+import { isHeld, lengthOf } from "../ui/sources.js";
 import { original } from "../viewer/original.js";
 import { reveal, sourceText } from "../viewer/text.js";
 import { standingPanel } from "./release.js";
@@ -56,7 +56,7 @@ export async function view([revision]) {
     ]),
   ];
   const lead = dotted(
-    source.pages !== null && counted(source.pages, "page"),
+    lengthOf(source),
     size(source.bytes),
     `added ${day(source.added_at)}`,
     revisions.length > 1 && `revision ${source.revision} of ${revisions[0].revision}`,

@@ -1,7 +1,7 @@
 // How a source and its notices look, wherever they are listed.
 
 import { h } from "../lib/dom.js";
-import { inWords, sentence } from "../lib/format.js";
+import { counted, inWords, sentence } from "../lib/format.js";
 import { badge } from "./controls.js";
 import { icon } from "./icons.js";
 
@@ -57,3 +57,7 @@ export function noticeList(notices, { named = true, actions } = {}) {
     );
   return notices.length > 0 && h("ul", "notices", notices.map(item));
 }
+
+/** @param {Source} source */
+export const lengthOf = ({ pages, format }) =>
+  pages !== null && counted(pages, format === "pptx" ? "slide" : "page");

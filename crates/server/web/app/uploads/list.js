@@ -74,7 +74,7 @@ function summarise(all) {
   return dotted(
     left
       ? `Adding files: ${number(all.length - left)} of ${number(all.length)}`
-      : `${counted(all.length - failed, "file")} added`,
+      : all.length - failed && `${counted(all.length - failed, "file")} added`,
     held && `${number(held)} held for review`,
     failed && `${number(failed)} failed`,
   );

@@ -1,5 +1,6 @@
 // The revision that a citation quoted, open at the quote.
 
+import { quoteText } from "../chat/citations.js";
 import { get, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { segments } from "../ui/controls.js";
@@ -8,7 +9,8 @@ import { original } from "./original.js";
 import { reveal, sourceText } from "./text.js";
 
 /** @param {Citation} citation */
-export async function citationView({ revision, spot, range, from_image }) {
+export async function citationView(citation) {
+  const { revision, spot, range, from_image } = citation;
   /** @type {[Source, Whereabouts]} */
   const [source, found] = await Promise.all([
     get(`revisions/${revision}`),
@@ -48,5 +50,8 @@ export async function citationView({ revision, spot, range, from_image }) {
       pages.controls,
     );
   requestAnimationFrame(() => reveal(pages?.sheet ?? text.element));
-  return [noticeList(notices, { named: false }), bar, body];
+  // A row means little once its header has scrolled away.
+  const cells =
+    !pages && citation.header && h("div", { class: "cited-row", tabindex: 0 }, quoteText(citation));
+  return [noticeList(notices, { named: false }), cells, bar, body];
 }

@@ -6,6 +6,9 @@ import { iconButton } from "../ui/controls.js";
 import { toastFailure } from "../ui/toast.js";
 import { reveal } from "./text.js";
 
+/** Pixels a point. */
+const READABLE = 1.15;
+
 /**
  * Null where there is nothing to draw: another format, a member of an archive, a locked PDF.
  * @param {Source} source
@@ -79,8 +82,14 @@ async function picture(revision, page, boxes) {
         height: percent(bottom - top, height),
       },
     });
-  // A pane is narrow, so a quote is shown without the page's margins if it keeps clear of them.
-  const isClear =
-    boxes.length > 0 && boxes.every(({ left, right }) => left > 0.1 * width && right < 0.9 * width);
-  return h("div", isClear ? "sheet closer" : "sheet", image, boxes.map(box));
+  // A quote is enlarged until it can be read, as long as it still fits the pane.
+  const span =
+    Math.max(...boxes.map(({ right }) => right)) - Math.min(...boxes.map(({ left }) => left));
+  const fit = `clamp(100%, ${width * READABLE}px, ${percent(0.98 * width, Math.max(span, width / 2.4))})`;
+  return h(
+    "div",
+    { class: "sheet", style: boxes.length ? { "--fit": fit } : {} },
+    image,
+    boxes.map(box),
+  );
 }

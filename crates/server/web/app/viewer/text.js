@@ -6,6 +6,7 @@ import { button } from "../ui/controls.js";
 import { empty, moreButton } from "../ui/loading.js";
 import { drawPieces } from "./pieces.js";
 
+const MARGIN = 16;
 const STRETCH = 200;
 const BEFORE_A_TARGET = 60;
 
@@ -57,10 +58,15 @@ export async function sourceText(revision, target) {
  * @param {HTMLElement} scroller
  */
 export function reveal(scroller) {
-  const aim = scroller.querySelector(".box, .target mark") ?? scroller.querySelector(".target");
+  const boxes = [...scroller.querySelectorAll(".box")];
+  const aim =
+    boxes[0] ?? scroller.querySelector(".target mark") ?? scroller.querySelector(".target");
   if (!aim) return;
-  const [inner, outer] = [aim.getBoundingClientRect(), scroller.getBoundingClientRect()];
-  scroller.scrollTop += inner.top - outer.top - outer.height / 3;
-  scroller.scrollLeft +=
-    inner.left + Math.min(inner.width, outer.width) / 2 - outer.left - outer.width / 2;
+  const outer = scroller.getBoundingClientRect();
+  scroller.scrollTop += aim.getBoundingClientRect().top - outer.top - outer.height / 3;
+  if (!boxes.length) return;
+  scroller.scrollLeft = (scroller.scrollWidth - scroller.clientWidth) / 2;
+  const edges = () => boxes.map((box) => box.getBoundingClientRect());
+  scroller.scrollLeft += Math.max(0, ...edges().map(({ right }) => right - outer.right + MARGIN));
+  scroller.scrollLeft -= Math.max(0, ...edges().map(({ left }) => outer.left - left + MARGIN));
 }
