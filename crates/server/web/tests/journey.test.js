@@ -158,6 +158,28 @@ test("a note is saved only after its exact words are approved", async () => {
   assert.equal((await ada.call("GET", `notes/${ada.page.url().split("/").at(-1)}`)).body, body);
 });
 
+test("a note whose source has changed since says so, and cannot be saved", async () => {
+  const { ada } = the;
+  await ada.follow("New chat");
+  await ada.press("Save");
+  await ada.press("Save the answer to Findings");
+  await ada.ask("What rent is due?");
+  await ada.follow("Library");
+  await ada.follow(/My documents/);
+  await ada.press("Add");
+  const buffer = Buffer.concat([await readFile(EXAMPLES[0]), Buffer.from("\n")]);
+  await ada.choose("Files", { name: "lease.pdf", mimeType: "application/pdf", buffer });
+  await ada.sees("1 file added");
+
+  await ada.follow(/Inbox/);
+  await ada.press("Review the note");
+  await ada.page.locator("dialog .notices").getByText("lease.pdf").waitFor();
+  assert.equal(await ada.page.getByRole("button", { name: "Approve and save" }).count(), 0);
+  await ada.look("approval-changed");
+  await ada.press("Discard");
+  await ada.sees("This note was not saved.");
+});
+
 test("a second user sees none of it, until a collection is shared", async () => {
   const { ada, arrive } = the;
   await ada.open("#/operator/users");

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, test } from "node:test";
 
+import { note } from "./support/model.js";
 import { scene } from "./support/scene.js";
 
 // Another origin, on loopback, that nothing may ever ask for anything.
@@ -46,7 +47,14 @@ const WIDGETS = [
 ];
 
 const the = scene({
-  script({ system, cite }) {
+  script({ system, cite, sourceOf }) {
+    const body = `${MARKUP} ${cite("rope is noted")}`;
+    const proposal = note(system, {
+      title: "<b class=planted>Rope</b>",
+      body,
+      sources: [sourceOf("rope is noted")],
+    });
+    if (proposal) return body + proposal;
     if (system.includes("SQLite SELECT"))
       return `SELECT item AS "${TAG}", cost AS "${TAG} cost" FROM costs`;
     const blocks = WIDGETS.map((widget) => `\`\`\`widget\n${JSON.stringify(widget)}\n\`\`\``);
@@ -167,6 +175,27 @@ test("on every other page", async () => {
   await ada.sees("Kept prompts");
   await assertInert();
   await ada.press("Close");
+});
+
+test("in a note, before it is approved and after it is edited", async () => {
+  const { ada } = the;
+  await ada.call("PUT", "settings", { controls: { stage: "notes" } });
+  await ada.call("POST", "notebooks", { name: TAG });
+  await ada.open("#/");
+  await ada.page.reload();
+  await ada.press("Save");
+  await ada.press(/^Save the answer to/);
+  await ada.ask("Where is the cost of rope noted?");
+  await ada.press("Review the note");
+  await ada.sees("Save this note?");
+  await assertInert();
+  await ada.press("Approve and save");
+  await ada.follow("Open the note");
+  await ada.press("Edit the note");
+  await ada.field("Body").fill(`Edited ${MARKUP}`);
+  await ada.press("Save");
+  await ada.page.locator(".prose").getByText(`Edited ${MARKUP}`).waitFor();
+  await assertInert();
 });
 
 test("no address asks a question, or leads anywhere", async () => {

@@ -163,13 +163,13 @@ async function reviewNote(id, refresh) {
           Corrected:
             action.corrected > 0 &&
             `${counted(action.corrected, "sentence")} failed the check, and went`,
-          "Saved as": approval.acting.name,
+          Acting: approval.acting.name,
           "Open until": moment(approval.expires_at),
         }),
       ];
       return maySave
         ? form(fields, { action: "Approve and save", beside: discard }, save)
-        : [fields, h("div", "buttons", discard)];
+        : h("div", "form", fields, h("div", "buttons", discard));
     },
     { wide: true },
   );

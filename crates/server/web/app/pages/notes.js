@@ -1,24 +1,38 @@
 // A notebook's notes, and one note.
 
-import { get, send } from "../lib/api.js";
+import { get, getAll, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { inWords, moment } from "../lib/format.js";
 import { markdown } from "../lib/markdown.js";
 import { go, redraw } from "../shell/router.js";
+import { me } from "../shell/session.js";
 import { badge, button, copyButton, field, form, iconButton } from "../ui/controls.js";
 import { confirmDialog, dialog } from "../ui/dialog.js";
 import { icon } from "../ui/icons.js";
 import { empty, paged } from "../ui/loading.js";
 import { dotted, listItem, page } from "../ui/page.js";
 
-/** @param {Note} note */
-const byline = ({ author, saved_at, file }) => dotted(author, moment(saved_at), file);
+/**
+ * Says of a notebook's notes who saved each, and when.
+ * @param {Collection} notebook
+ */
+async function bylines({ id, kind }) {
+  /** @type {Member[]} */
+  const members = await getAll(`collections/${id}/members`);
+  return (/** @type {Note} */ { author, saved_at, file }) =>
+    dotted(
+      members.find(({ user }) => user === author)?.name ?? null,
+      moment(saved_at),
+      kind === "folder" && file,
+    );
+}
 
 /** @param {Note} note */
 const stateBadge = ({ state }) => state !== "committed" && badge(inWords(state), "warn");
 
 /** @param {Collection} notebook */
-export async function notesTab({ id }) {
+export async function notesTab(notebook) {
+  const byline = await bylines(notebook);
   const list = h("ul", "list");
   const draw = (/** @type {Note} */ note) =>
     listItem({
@@ -30,7 +44,7 @@ export async function notesTab({ id }) {
     });
   const { total, more } = await paged(
     list,
-    (offset) => get(`notebooks/${id}/notes`, { offset }),
+    (offset) => get(`notebooks/${notebook.id}/notes`, { offset }),
     draw,
   );
   return total
@@ -48,12 +62,15 @@ export async function view([id]) {
   const note = await get(`notes/${id}`);
   /** @type {Collection} */
   const notebook = await get(`collections/${note.notebook}`);
+  const byline = await bylines(notebook);
   const home = `#/collection/${notebook.id}`;
   const remove = () => send("DELETE", `notes/${id}`).then(() => go(home));
   const actions = [
     copyButton("Copy the note", () => note.body ?? ""),
     notebook.role !== "reader" && [
-      note.body != null && iconButton("edit", "Edit the note", () => edit(note)),
+      note.body != null &&
+        note.author === me.value.id &&
+        iconButton("edit", "Edit the note", () => edit(note)),
       iconButton("trash", "Delete the note", () =>
         confirmDialog("Delete this note?", "It is deleted for good.", "Delete", remove),
       ),

@@ -52,7 +52,11 @@ function markIfOpen(link) {
 /** @param {Chat} chat */
 function item(chat) {
   const [title, path] = [chat.title || "New chat", `chats/${chat.id}`];
-  const link = h("a", { class: "place", href: `#/chat/${chat.id}` }, h("span", "clipped", title));
+  const link = h(
+    "a",
+    { class: "place", href: `#/chat/${chat.id}`, title },
+    h("span", "clipped", title),
+  );
   markIfOpen(link);
   async function rename(/** @type {string} */ name) {
     await send("PATCH", path, { title: name });

@@ -49,7 +49,7 @@ export async function citationView(citation) {
       }),
       pages.controls,
     );
-  requestAnimationFrame(() => reveal(pages?.sheet ?? text.element));
+  requestAnimationFrame(() => reveal(text.element));
   // A row means little once its header has scrolled away.
   const cells =
     !pages && citation.header && h("div", { class: "cited-row", tabindex: 0 }, quoteText(citation));

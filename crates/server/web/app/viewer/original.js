@@ -26,6 +26,7 @@ export async function original({ revision_id, format, pages }, quote) {
   number.addEventListener("change", () =>
     turn(Math.round(number.valueAsNumber) || 1).catch(toastFailure),
   );
+  new ResizeObserver(() => reveal(sheet)).observe(sheet);
   let wanted = 0;
 
   /** @param {number} to */

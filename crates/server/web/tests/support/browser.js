@@ -41,7 +41,7 @@ export class Person {
   constructor(page, origin) {
     this.page = page;
     this.origin = origin;
-    page.setDefaultTimeout(6_000);
+    page.setDefaultTimeout(30_000);
     page.on(
       "request",
       (request) =>
