@@ -6,7 +6,13 @@ cache=${1:?usage: real-model.sh CACHE_FOLDER}
 mkdir -p "$cache"
 
 if [ ! -x "$cache/llm/bin/llama-server" ]; then
-    micromamba create --yes --quiet --prefix "$cache/llm" --channel conda-forge 'llama.cpp=*=cpu*'
+    if ! command -v micromamba >/dev/null; then
+        echo "llama.cpp is installed with micromamba, which is not on the PATH. Install it first:" \
+            "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2
+        exit 1
+    fi
+    micromamba create --yes --quiet --prefix "$cache/llm" --override-channels --channel conda-forge \
+        'llama.cpp=*=cpu*'
 fi
 
 if [ ! -f "$cache/model.gguf" ]; then
