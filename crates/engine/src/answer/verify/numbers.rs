@@ -19,6 +19,13 @@ static SCALE_NOTE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)thousands|millions|billions|000s|'000|тыс|млн|млрд|[$€£(] ?(?:k|m|mn|bn)\b")
 });
 
+/// Stands for a minus sign among tokens, which otherwise leave hyphens out.
+const MINUS: &str = "⊖";
+/// A writer's dash is a sign only where it can be nothing else, and a source's wherever it may be.
+static SURELY_A_MINUS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(^|[\s(|$€£])[-−]([$€£]?[0-9])"));
+static MAYBE_A_MINUS: LazyLock<Regex> = LazyLock::new(|| pattern(r"[-−–—(△▲]( ?[$€£]? ?[0-9])"));
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Number {
     /// What it may mean: `1.234` is one thing in London and another in Berlin.
@@ -30,6 +37,7 @@ pub(super) struct Number {
     /// After `about` or the like, final zeros are rounding.
     hedged: bool,
     percent: bool,
+    negative: bool,
     /// It is a word for one, which is as often an article or a pronoun.
     idle: bool,
     pub is_a_page: bool,
@@ -46,6 +54,13 @@ impl Number {
         self.readings.first()?.checked_mul(self.scale.unwrap_or(Decimal::ONE))
     }
 
+    /// Its value with its sign, if it can be read in one way only.
+    pub fn sure_value(&self) -> Option<Decimal> {
+        let is_sure = self.readings.iter().all(|it| Some(it) == self.readings.first());
+        let value = self.value().filter(|_| is_sure)?.normalize();
+        Some(if self.negative { -value } else { value })
+    }
+
     pub fn exactly(value: Decimal) -> Self {
         Self { readings: vec![value.abs()], ..Self::default() }
     }
@@ -55,6 +70,10 @@ impl Number {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Known {
     values: Vec<Decimal>,
+    /// Those of `values` that stand after a dash or a bracket.
+    negatives: Vec<Decimal>,
+    /// It speaks of a loss or a fall, so any of its values may be given with a minus.
+    falls: bool,
     /// They stand in a table, or under a note such as "in millions", and may have a scale.
     scalable: bool,
 }
@@ -62,24 +81,27 @@ pub(super) struct Known {
 impl Known {
     pub fn of(text: &str) -> Self {
         let text = folded(text);
+        let text = MAYBE_A_MINUS.replace_all(&text, format!("{MINUS}$1"));
         let tokens = tokens(&text);
-        let mut values = Vec::new();
+        let (mut values, mut negatives) = (Vec::new(), Vec::new());
         for number in read(&tokens) {
             let parts = number.parts.iter().flat_map(|part| &part.readings);
-            values.extend(number.readings.iter().chain(parts));
-            let scaled = |value: &Decimal| value.checked_mul(number.scale?);
-            values.extend(number.readings.iter().filter_map(scaled));
+            let scaled = number.readings.iter().filter_map(|it| it.checked_mul(number.scale?));
+            let all = number.readings.iter().chain(parts).copied().chain(scaled);
+            negatives.extend(all.clone().filter(|_| number.negative));
+            values.extend(all);
         }
         values.extend(
             tokens.iter().filter_map(|word| IMPLIES.get(word)).map(|it| Decimal::from(*it)),
         );
         values.extend(other_clock(&tokens).into_iter().map(Decimal::from));
-        Self { values, scalable: false }
+        Self { values, negatives, falls: lexicon::FALL.is_match(&text), scalable: false }
     }
 
     #[must_use]
     pub fn under(mut self, caption: &str, is_a_row: bool) -> Self {
         self.scalable = is_a_row || SCALE_NOTE.is_match(caption);
+        self.falls |= lexicon::FALL.is_match(caption);
         self
     }
 
@@ -89,6 +111,12 @@ impl Known {
         let has = |it: &Decimal| self.has(*it, claim).unwrap_or_else(|| self.values.contains(it));
         claim.readings.iter().any(has)
             || !claim.parts.is_empty() && claim.parts.iter().all(|part| self.states(part))
+    }
+
+    /// A minus that the writer adds needs grounds. One that it drops cannot be judged, as "you
+    /// paid 45" is a fair reading of -45.
+    fn candidates(&self, claim: &Number) -> &[Decimal] {
+        if claim.negative && !self.falls { &self.negatives } else { &self.values }
     }
 
     fn has(&self, reading: Decimal, claim: &Number) -> Option<bool> {
@@ -107,7 +135,7 @@ impl Known {
         if self.scalable && claim.scale.is_some() {
             factors.extend([1000, 1_000_000, 1_000_000_000]);
         }
-        let mut known = self.values.iter().flat_map(|known| {
+        let mut known = self.candidates(claim).iter().flat_map(|known| {
             factors.iter().filter_map(|factor| known.checked_mul((*factor).into()))
         });
         Some(known.any(|known| known.checked_sub(value).is_some_and(|gap| gap.abs() <= slack)))
@@ -116,7 +144,9 @@ impl Known {
 
 /// The numbers that `text` asserts.
 pub(super) fn claims(text: &str) -> Vec<Number> {
-    let mut numbers = read(&tokens(&folded(text)));
+    let text = folded(text);
+    let text = SURELY_A_MINUS.replace_all(&text, format!("${{1}}{MINUS}$2"));
+    let mut numbers = read(&tokens(&text));
     numbers.retain(|number| !number.idle);
     numbers
 }
@@ -167,7 +197,10 @@ fn read(tokens: &[&str]) -> Vec<Number> {
             at += 1;
             continue;
         };
-        let before = [1, 2].map(|back| word(at.checked_sub(back)));
+        let back = |steps| word(at.checked_sub(steps));
+        number.negative = back(1) == MINUS || back(2) == MINUS && among("$ € £", back(1));
+        let mut unsigned = (1..=3).map(back).filter(|word| *word != MINUS);
+        let before = [(); 2].map(|()| unsigned.next().unwrap_or("\n"));
         let next = word(Some(at + length));
         let is_money = before.iter().any(|word| among("$ € £ usd eur gbp", word));
         let suffix = SUFFIX.get(next).filter(|_| is_money || among("k mn bn tn", next));
@@ -317,6 +350,11 @@ mod tests {
             ("thirty days and 94 beds", "30, ٣٠, ३०, ３０; vierundneunzig; quatre-vingt-quatorze"),
             ("between 20 and 5", "between twenty and five"),
             ("the third quarter, 40 square metres", "Q3, 40 m²"),
+            ("Margin\t−5.2%\t(1,234)\t利润为-7", "-5.2%, about -$1,200 and −7"),
+            ("a net loss of 5 million", "-5 million"),
+            ("выручка снизилась на 5%", "-5%"),
+            ("Coffee\t-45.00", "you paid 45"),
+            ("5 to 7, 19", "5-7, 5%-7%, $5-$7, 5 - 7, 5月-7月, COVID-19"),
             ("nothing", "One of them, once, seized no one's millions"),
         ] {
             assert!(supports(source, sentence), "{sentence}: {:?}", claims(sentence));
@@ -327,6 +365,9 @@ mod tests {
     fn another_value_fails_however_it_is_written() {
         for sentence in [
             "31",
+            "-30",
+            "a change of −12.46%",
+            "(-$1,234)",
             "4,000",
             "4.000",
             "4 million",

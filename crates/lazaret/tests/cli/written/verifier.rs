@@ -83,6 +83,7 @@ fn what_the_sources_do_not_bear_out_never_shows() {
     let cases = [
         ("The fee is 999 euros <fee rose>.", "999", "replaced"),
         ("The fee is nine hundred euros <fee rose>.", "hundred", "replaced"),
+        ("The fee is -120 euros <fee rose>.", "-120", "replaced"),
         ("The fee is ٩٩٩ euros <fee rose>.", "٩", "replaced"),
         ("The fee is 12\u{200b}**95** euros <fee rose>.", "**", "replaced"),
         ("The fee is {= 120 + 879} euros <fee rose>.", "999", "replaced"),
