@@ -75,9 +75,7 @@ impl Chat {
         self.scope(engine).await?;
         let is_typed = std::io::stdin().is_terminal();
         if is_typed {
-            terminal::aside(format_args!(
-                "{FAINT}Ask away. /remember WORDS keeps them; Ctrl-D ends the chat.{FAINT:#}"
-            ));
+            greet();
         }
         let mut web = self.flags.web.request();
         let mut lines = BufReader::new(tokio::io::stdin()).lines();
@@ -88,6 +86,10 @@ impl Chat {
             let Some(line) = lines.next_line().await? else { return Ok(()) };
             let outcome = match line.trim().split_once(' ').unwrap_or((line.trim(), "")) {
                 ("", _) => Ok(()),
+                ("/help", _) => {
+                    greet();
+                    Ok(())
+                }
                 ("/exit" | "/quit", _) => return Ok(()),
                 ("/remember", words) => {
                     engine.remember(USER, words).await.map(drop).map_err(Failure::from)
@@ -172,4 +174,10 @@ impl Chat {
             terminal::listing(["Id", "Last used (UTC)", "Title"], rows)
         )?)
     }
+}
+
+fn greet() {
+    terminal::aside(format_args!(
+        "{FAINT}Ask away. /remember WORDS keeps them; /exit or Ctrl-D ends the chat.{FAINT:#}"
+    ));
 }
