@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use lazaret_guard::screen::Weight;
-use lazaret_read::{HiddenReason, Unread};
+use lazaret_read::{Format, HiddenReason, Unread};
 use lazaret_store::{Source, Standing};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -87,7 +87,12 @@ impl Notice {
         notices.extend(
             manifest.refusal.iter().map(|why| Self::new(NoticeKind::Unread, why.to_string())),
         );
-        notices.extend(Self::unread(&manifest.unread));
+        if manifest.format == Format::Image && manifest.wants_ocr() {
+            let detail = "only a model can read this image; install tesseract to search its words";
+            notices.push(Self::new(NoticeKind::Unread, detail));
+        } else {
+            notices.extend(Self::unread(&manifest.unread));
+        }
         if !review.admission.hidden && !manifest.hidden.is_empty() {
             notices.push(Self::withheld(&manifest.hidden));
         }

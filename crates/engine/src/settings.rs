@@ -29,9 +29,9 @@ pub struct Settings {
     pub model: Option<String>,
     pub model_url: Option<String>,
     pub model_key: Option<SecretString>,
-    /// In tokens.
     /// The model runs on the operator's own machines, though its URL is not loopback.
     pub model_is_local: bool,
+    /// In tokens.
     pub model_window: Option<usize>,
     /// Seconds for one call, retries included.
     pub model_timeout: u64,
@@ -57,6 +57,10 @@ impl Settings {
         let all = [&self.model_key, &self.extractor_key, &self.secret_key];
         all.into_iter().flatten().for_each(|secret| secrets.add(secret));
         self.tavily_key.iter().for_each(|key| secrets.add(&key.0));
+        let services = [&self.searxng_url, &self.web.wikipedia_url, &self.web.proxy];
+        for url in services.into_iter().flatten().filter(|url| url.0.password().is_some()) {
+            secrets.add(&url.0.as_str().into());
+        }
         secrets
     }
 }

@@ -5,10 +5,14 @@ use std::path::PathBuf;
 use config::{Config, ConfigError, Environment, File, FileFormat, Map, Value};
 use etcetera::BaseStrategy;
 use lazaret_engine::Settings;
+use lazaret_engine::answer::tool_names;
 use lazaret_server::ServerSettings;
 use serde::de::DeserializeOwned;
 
 use crate::failure::Failure;
+
+const NO_DATABASE_URL: &str = "database_url (LAZARET_DATABASE_URL) is set, but Lazaret has no \
+    PostgreSQL backend: it keeps its data in SQLite, in the data folder. Remove the setting";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -57,8 +61,16 @@ impl SettingFlags {
         }
         let mut values: Map<String, Value> =
             layers.build().and_then(Config::try_deserialize).map_err(invalid)?;
+        if values.contains_key("database_url") {
+            return Err(Failure::Usage(NO_DATABASE_URL.into()));
+        }
         let server = values.remove("server").map(|table| read(table, "server.")).transpose()?;
         let mut settings: Settings = read(values.into(), "")?;
+        // A slip here would leave on a tool that the operator believes to be off.
+        if settings.answer.tools_off().any(|tool| !tool_names().contains(&tool)) {
+            let known = tool_names().join(", ");
+            return Err(Failure::Usage(format!("answer.tools_off takes these names: {known}")));
+        }
         if self.home.is_some() || settings.home.as_os_str().is_empty() {
             settings.home = home;
         }

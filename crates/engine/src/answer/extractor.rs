@@ -10,8 +10,8 @@ use lazaret_llm::{Instructions, estimate_tokens};
 use super::lane::in_turns;
 use super::session::{Session, Setback};
 use super::trace::Role;
-use super::verify::{Words, cited_numbers};
-use super::wording;
+use super::verify::{Words, cited_numbers, typed_values};
+use super::{Citation, wording};
 use crate::evidence::{Conversation, Excerpt, Prompt, Sheet};
 
 pub(super) const CALLS_AT_ONCE: usize = 6;
@@ -73,9 +73,23 @@ pub(super) async fn extract(
     Ok(in_turns(picks))
 }
 
+/// Some servers leave a model's reasoning in its reply.
+pub(super) fn after_thinking(reply: &str) -> &str {
+    reply.rsplit("</think>").next().unwrap_or_default().trim()
+}
+
+/// The numbers and dates of the sheet's sentences in one form, for the planner.
+pub(super) fn values_in(sheet: &Sheet) -> Untrusted {
+    let of_a_line = |((_, line), number): ((_, &Citation), usize)| {
+        let values = typed_values(line.quote.0.expose()).join(", ");
+        (!values.is_empty()).then(|| line.quote.0.derive(format!("Values in {number}: {values}")))
+    };
+    Untrusted::join(&sheet.lines().zip(1..).filter_map(of_a_line).collect::<Vec<_>>(), "\n")
+}
+
 fn picked(sheet: &Sheet, question: &Untrusted, reply: &Untrusted) -> Vec<Excerpt> {
     let lines: Vec<_> = sheet.lines().collect();
-    let reply = reply.expose().rsplit("</think>").next().unwrap_or_default().trim();
+    let reply = after_thinking(reply.expose());
     let mut numbers = cited_numbers(reply);
     if numbers.is_empty() {
         numbers = cited_numbers(&format!("[{}]", reply.trim_end_matches('.')));

@@ -124,11 +124,11 @@ pub(crate) fn run<L: Lane>(lane: L, intent: Intent<'_>) -> LaneRun<'_> {
     })
 }
 
-/// All that decides what a lane's planner is told.
 pub(crate) fn tool_names<L: Lane>() -> impl Iterator<Item = &'static str> {
     L::TOOLS.iter().map(|tool| tool.spec.name)
 }
 
+/// All that decides what a lane's planner is told.
 pub(crate) fn fingerprint<L: Lane>() -> String {
     format!("{}{:?}", L::PLANNER, L::TOOLS.iter().map(|tool| tool.spec).collect::<Vec<_>>())
 }
@@ -202,6 +202,7 @@ impl<'a, L: Lane> Research<'a, L> {
         news.remarks.iter().for_each(|remark| prompt.section("remark", remark));
         let room = self.session.evidence_room(Role::Planner, used + prompt.tokens()) / 2;
         let sheet = prompt.evidence(&news.excerpts, &news.results, room.min(TOKENS_A_RESULT));
+        prompt.section("remark", &extractor::values_in(&sheet));
         if sheet.excerpts.is_empty() && sheet.results.is_empty() {
             prompt.say(wording::NOTHING_NEW);
         }

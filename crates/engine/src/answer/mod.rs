@@ -61,7 +61,8 @@ pub(crate) fn pattern(source: &str) -> Regex {
 
 /// The names of all tools, for an operator to switch.
 pub fn tool_names() -> Vec<&'static str> {
-    lane::tool_names::<Documents>().collect()
+    let private = lane::tool_names::<Documents>().chain(lane::tool_names::<Tables>());
+    private.chain(lane::tool_names::<WebLane>()).collect()
 }
 
 impl Engine {

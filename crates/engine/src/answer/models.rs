@@ -18,8 +18,14 @@ pub struct AnswerSettings {
     pub request_tokens: usize,
     /// The most turns of a lane's planner.
     pub lane_steps: usize,
-    /// Names of tools that no model is offered, with commas between.
+    /// Names of tools that are switched off, with commas between.
     pub tools_off: String,
+}
+
+impl AnswerSettings {
+    pub fn tools_off(&self) -> impl Iterator<Item = &str> {
+        self.tools_off.split(',').map(str::trim).filter(|name| !name.is_empty())
+    }
 }
 
 impl Default for AnswerSettings {

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
-use lazaret_read::{Document, Member, PARSER_VERSION, ReadError};
+use lazaret_llm::Image;
+use lazaret_read::{
+    Document, Format, Member, PARSER_VERSION, Place, ReadError, Unread, UnreadCause,
+};
 use lazaret_store::{Manifest, NewFile, NewRevision, Release, new_revision_id};
 
 use super::{Incoming, Refusal};
@@ -20,7 +23,16 @@ pub(super) fn new_file(
     content_hash: String,
     releases: &HashMap<String, Release>,
 ) -> Result<NewFile, Refusal> {
-    let document = engine.workers.read(&incoming)?;
+    let document = match engine.workers.read(&incoming).map_err(Refusal::from) {
+        // A model can still look at an image that there is no OCR for.
+        Err(refusal)
+            if refusal == ReadError::NeedsOcr.into() && Image::new(&incoming.bytes).is_some() =>
+        {
+            let unread = vec![Unread { place: Place::Flow, cause: UnreadCause::NeedsOcr }];
+            Document { format: Format::Image, unread, ..Document::default() }
+        }
+        outcome => outcome?,
+    };
     let Incoming { key, bytes, origin, content_type, .. } = incoming;
     let revision = |(member, document): Part| {
         let refusal = document.as_ref().err().cloned();

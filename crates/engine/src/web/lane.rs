@@ -41,7 +41,7 @@ pub(super) struct Errand {
 #[derive(Clone)]
 pub(crate) struct WebLane {
     pub(super) engine: Engine,
-    pub(super) providers: Vec<Provider>,
+    providers: Vec<Provider>,
     pub(super) visit: Arc<Mutex<Visit>>,
     /// The addresses that the planner has been offered. A handle is a place in this list, from 1.
     pub(super) leads: Arc<Mutex<Vec<Address>>>,
@@ -105,11 +105,15 @@ impl WebLane {
         (visit.pages.clone(), visit.sent.clone(), self.errand.cleared.clone())
     }
 
+    /// The services that `tool` may ask now. A search is of no use if no result may be fetched.
     pub(super) fn providers_for(&self, tool: &str) -> Vec<Provider> {
-        let serves = |provider: &&Provider| {
-            tool != tools::WIKIPEDIA.spec.name || matches!(provider, Provider::Wikipedia(_))
+        let allows = |tool| self.engine.allows_tool(tool);
+        let serves = |provider: &&Provider| match provider {
+            Provider::Wikipedia(_) => allows(tools::WIKIPEDIA.spec.name),
+            _ => tool != tools::WIKIPEDIA.spec.name,
         };
-        self.providers.iter().filter(serves).cloned().collect()
+        let is_on = allows(tool) && allows(tools::FETCH_PAGE.spec.name);
+        self.providers.iter().filter(|_| is_on).filter(serves).cloned().collect()
     }
 
     /// Reads the pages that the user named, and searches for the question and for an approved query.
@@ -122,13 +126,16 @@ impl WebLane {
 
         let least = if cleared.urls.is_empty() { 1 } else { SELF_SUFFICIENT_WORDS };
         let query = (substance(question) >= least).then_some(question);
+        let providers = self.providers_for(tools::WEB_SEARCH.spec.name);
         if self.providers.is_empty() {
             visit.note("there is no search service; docs/web.md says how to set one");
+        } else if providers.is_empty() {
+            visit.note("the question was not searched for: a tool that it needs is switched off");
         } else if query.is_none() && cleared.urls.is_empty() {
             visit.note("nothing was left of the question to search for");
         }
         for words in query.into_iter().chain(approved.as_deref()) {
-            let found = visit.search_and_read(&self.providers, words).await?;
+            let found = visit.search_and_read(&providers, words).await?;
             haul.pages.extend(found.pages);
             haul.unread.extend(found.unread);
         }

@@ -59,7 +59,7 @@ impl Default for WebSettings {
 /// An http or https URL. It may hold a password, so it is never printed.
 #[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub struct ServiceUrl(Url);
+pub struct ServiceUrl(pub(crate) Url);
 
 impl TryFrom<String> for ServiceUrl {
     type Error = Refused;

@@ -8,7 +8,7 @@ use lazaret_store::{CollectionId, Principal, Source};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::page;
+use super::{page, tools};
 use crate::{Engine, EngineError, Notice, NoticeKind, Scope, Shown, counted};
 
 /// Something that left the machine.
@@ -91,6 +91,10 @@ impl Visit {
         Ok(Haul { pages, unread: hits.collect() })
     }
 
+    fn may_fetch(&self) -> bool {
+        self.engine.allows_tool(tools::FETCH_PAGE.spec.name)
+    }
+
     pub fn has_tried(&self, address: &Address) -> bool {
         self.tried.iter().any(|(tried, _)| tried == address)
     }
@@ -103,7 +107,9 @@ impl Visit {
                 new.push(address);
             }
         }
-        if !new.is_empty() {
+        if !new.is_empty() && !self.may_fetch() {
+            self.note("no page was fetched: the tool fetch_page is switched off");
+        } else if !new.is_empty() {
             let (engine, principal) = (self.engine.clone(), self.pages.principal());
             let collection = engine.store.web_collection(principal).await?;
             let outcomes = join_all(new.iter().map(|address| async {

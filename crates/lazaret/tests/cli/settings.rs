@@ -17,6 +17,8 @@ fn a_bad_setting_is_named_and_its_value_is_not() {
     for (toml, cause) in [
         ("scren = 'CANARY'", "no setting called scren"),
         ("screen = 'CANARY'", "the setting screen"),
+        ("database_url = 'postgres://me:CANARY@127.0.0.1/db'", "no PostgreSQL backend"),
+        ("answer.tools_off = 'CANARY'", "search_documents, read_document, find_text, sql"),
         ("screen = CANARY", "not valid TOML"),
     ] {
         let desk = Desk::new();
@@ -24,4 +26,11 @@ fn a_bad_setting_is_named_and_its_value_is_not() {
         let outcome = desk.run(&["read", "a.txt", "--config", "settings.toml"]).failed_with(cause);
         assert!(!outcome.mentions("CANARY"), "{outcome:?}");
     }
+}
+
+#[test]
+fn a_database_in_a_variable_is_refused_before_anything_is_stored() {
+    let desk = Desk::new().with("LAZARET_DATABASE_URL", "postgres://me:CANARY@127.0.0.1/db");
+    let outcome = desk.run(&["sources"]).failed_with("no PostgreSQL backend");
+    assert!(!outcome.mentions("CANARY") && !desk.home().exists());
 }

@@ -5,7 +5,8 @@ use lazaret_llm::{Image, Instructions};
 use lazaret_read::{Format, Place, Spot};
 use lazaret_store::{Blob, Sentence, Source};
 
-use super::Documents;
+use super::{Documents, READ, switched_off};
+use crate::answer::extractor::after_thinking;
 use crate::answer::lane::Gathered;
 use crate::answer::session::Session;
 use crate::answer::trace::Role;
@@ -25,6 +26,9 @@ pub(super) async fn read(lane: &Documents, session: &Session<'_>) -> Result<Gath
     images.sort_by_key(|(source, _)| {
         (!super::whole::is_named(source, lane), std::cmp::Reverse(source.manifest.added_at))
     });
+    if !images.is_empty() && !session.intent.allows(READ) {
+        return Ok(switched_off(READ, "the model looked at no image"));
+    }
     let mut gathered = Gathered::default();
     if images.len() > MOST_IMAGES {
         let detail = format!(
@@ -61,7 +65,7 @@ async fn look(
     prompt.section("question", &lane.question);
     let conversation = Conversation::new(Instructions::new(wording::IMAGE), prompt);
     let report = match session.call(Role::Extractor, &conversation).await {
-        Ok(reply) => reply.text,
+        Ok(reply) => reply.text.derive(after_thinking(reply.text.expose())),
         Err(setback) => return only(setback.notice("the model did not see this image")),
     };
     if engine.would_quarantine(report.expose()) {

@@ -24,9 +24,12 @@ use super::trace::Part;
 use super::{Length, PASSAGES, Question};
 use crate::evidence::{Excerpt, name_for_a_model};
 use crate::find::{Found, Patience};
-use crate::{EngineError, Scope};
+use crate::{EngineError, Notice, NoticeKind, Scope};
 
 const LISTED_SOURCES: usize = 30;
+/// The first step does what these tools do, and obeys their switches.
+const SEARCH: &str = search_documents::TOOL.spec.name;
+const READ: &str = read_document::TOOL.spec.name;
 
 pub(super) struct Documents {
     /// Held sources included: their quotes still serve the person.
@@ -65,10 +68,14 @@ impl Lane for Documents {
             let (pictures, retrieved) =
                 futures::join!(images::read(self, session), self.retrieve(session));
             let mut gathered = retrieved?;
-            if let Some(sources) = whole::wanted(self, session.intent.options.whole) {
-                let read = whole::read(self, session, &sources, gathered.excerpts).await?;
-                gathered.notices.extend(read.notices);
-                (gathered.excerpts, gathered.whole) = (read.excerpts, true);
+            match whole::wanted(self, session.intent.options.whole) {
+                Some(sources) if session.intent.allows(READ) => {
+                    let read = whole::read(self, session, &sources, gathered.excerpts).await?;
+                    gathered.notices.extend(read.notices);
+                    (gathered.excerpts, gathered.whole) = (read.excerpts, true);
+                }
+                Some(_) => gathered.merge(switched_off(READ, "no source was read through")),
+                None => {}
             }
             gathered.merge(pictures?);
             Ok(gathered)
@@ -124,7 +131,7 @@ impl Documents {
 
     async fn retrieve(&self, session: &Session<'_>) -> Result<Gathered, EngineError> {
         let Intent { engine, progress, options, .. } = session.intent;
-        session.announce(search_documents::TOOL.spec.name);
+        session.announce(SEARCH);
         let top = if options.length == Length::Thorough || options.challenge {
             2 * PASSAGES
         } else {
@@ -132,6 +139,12 @@ impl Documents {
         };
         let question = self.question.expose();
         let found = engine.find(&self.everything, question, top, self.patience, progress).await?;
+        if !session.intent.allows(SEARCH) {
+            // The person still gets the quotes that need no model.
+            let mut gathered = super::quoted::gather(&self.everything, found);
+            gathered.merge(switched_off(SEARCH, "the model was given no search results"));
+            return Ok(gathered);
+        }
         let mut excerpts = self.hits(&found);
         if excerpts.len() < found.hits.len() {
             excerpts = self.search(session, question, top).await?;
@@ -142,7 +155,7 @@ impl Documents {
         }
         let unanswered = found.quotes.is_empty() && self.question_before.is_none();
         let mut wants_research = unanswered && excerpts.len() >= top;
-        if excerpts.is_empty() {
+        if excerpts.is_empty() && session.intent.allows(READ) {
             // The question may be in another language than the sources. Short ones can be read.
             let revisions = self.scope.revisions().into_iter().take(PASSAGES);
             let places: Vec<_> =
@@ -154,4 +167,9 @@ impl Documents {
         }
         Ok(Gathered { excerpts, wants_research, ..super::quoted::gather(&self.everything, found) })
     }
+}
+
+fn switched_off(tool: &str, consequence: &str) -> Gathered {
+    let detail = format!("the tool {tool} is switched off, so {consequence}");
+    Gathered { notices: vec![Notice::new(NoticeKind::Incomplete, detail)], ..Gathered::default() }
 }

@@ -12,6 +12,7 @@ mod lexicon;
 mod numbers;
 mod publish;
 mod support;
+mod typed;
 mod words;
 
 use std::collections::HashSet;
@@ -24,6 +25,7 @@ use serde::Serialize;
 
 pub(crate) use self::inert::inert;
 use self::numbers::Known;
+pub(super) use self::typed::typed_values;
 pub(crate) use self::words::Words;
 use super::{Citation, Figure, pattern};
 use crate::Shown;

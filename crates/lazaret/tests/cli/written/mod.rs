@@ -2,6 +2,8 @@
 
 mod flow;
 mod history;
+mod images;
+mod options;
 mod research;
 mod verifier;
 
