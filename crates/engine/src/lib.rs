@@ -20,6 +20,7 @@ mod memory;
 mod notice;
 mod progress;
 mod quota;
+pub mod relay;
 pub mod release;
 mod review;
 mod scope;

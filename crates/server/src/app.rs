@@ -20,6 +20,7 @@ pub(crate) struct Shared {
     /// Where users reach this server.
     pub url: Url,
     pub trusted_proxies: Vec<IpNet>,
+    pub mcp_roots: crate::mcp::Roots,
     pub limits: Limits,
     pub metrics: Metrics,
 }

@@ -46,6 +46,7 @@ pub(crate) async fn admit(
     let route =
         request.extensions().get::<MatchedPath>().map_or("none", MatchedPath::as_str).to_owned();
     let method = crate::telemetry::method_name(request.method());
+    let is_for_openai = request.uri().path().starts_with("/v1/");
     let client = client(peer.ip(), request.headers(), &app.trusted_proxies);
     request.extensions_mut().insert(id);
     request.extensions_mut().insert(client);
@@ -56,7 +57,7 @@ pub(crate) async fn admit(
             Ok(()) => next.run(request).instrument(span.clone()).await,
             Err(refusal) => refusal.into_response(),
         };
-    let (mut response, code) = with_error_body(response, id);
+    let (mut response, code) = with_error_body(response, id, is_for_openai);
     let headers = response.headers_mut();
     for (name, value) in SAFE_HEADERS {
         headers.entry(HeaderName::from_static(name)).or_insert(HeaderValue::from_static(value));
@@ -78,7 +79,11 @@ pub(crate) async fn admit(
     response
 }
 
-fn with_error_body(mut response: Response, id: RequestId) -> (Response, Option<&'static str>) {
+fn with_error_body(
+    mut response: Response,
+    id: RequestId,
+    is_for_openai: bool,
+) -> (Response, Option<&'static str>) {
     let error = response.extensions_mut().remove::<ApiError>().or_else(|| {
         let status = response.status();
         let message = "this address does not take that method";
@@ -88,6 +93,13 @@ fn with_error_body(mut response: Response, id: RequestId) -> (Response, Option<&
     let Some(error) = error else { return (response, None) };
     let (mut head, _) = response.into_parts();
     head.headers.remove(header::CONTENT_LENGTH);
+    if is_for_openai {
+        if head.status == StatusCode::UNPROCESSABLE_ENTITY {
+            head.status = StatusCode::BAD_REQUEST;
+        }
+        let body = Json(crate::openai::error_body(&error, id));
+        return ((head, body).into_response(), Some(error.code));
+    }
     ((head, Json(error.body(id))).into_response(), Some(error.code))
 }
 

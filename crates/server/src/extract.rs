@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use crate::ApiError;
 use crate::app::App;
 
-const LARGEST_JSON_BODY: usize = 2_000_000;
+pub(crate) const LARGEST_JSON_BODY: usize = 2_000_000;
 const SLOWEST_BODY: Duration = Duration::from_secs(300);
 
 /// A JSON body.
@@ -70,10 +70,13 @@ impl<T: DeserializeOwned> FromRequest<App> for Given<T> {
         if !value.is_object() {
             return Err(ApiError::invalid("the body must be a JSON object"));
         }
-        serde_path_to_error::deserialize(value)
-            .map(Self)
-            .map_err(|error| invalid_field(&error.path().to_string(), &error.inner().to_string()))
+        fields(value).map(Self)
     }
+}
+
+pub(crate) fn fields<T: DeserializeOwned>(object: serde_json::Value) -> Result<T, ApiError> {
+    serde_path_to_error::deserialize(object)
+        .map_err(|error| invalid_field(&error.path().to_string(), &error.inner().to_string()))
 }
 
 /// Keeps of serde's message only which field it is about, and our own rule if one was broken.

@@ -15,6 +15,7 @@ use url::Url;
 
 use crate::app::{App, Shared};
 use crate::limits::Limits;
+use crate::mcp::{RootError, Roots};
 use crate::settings::items;
 use crate::telemetry::Metrics;
 use crate::{ServerSettings, api};
@@ -31,6 +32,8 @@ pub enum StartError {
     Setting(&'static str),
     #[error("cannot listen on {0}: {1}")]
     Listen(SocketAddr, io::ErrorKind),
+    #[error(transparent)]
+    Root(#[from] RootError),
     #[error(transparent)]
     Store(#[from] StoreError),
 }
@@ -52,13 +55,21 @@ impl Server {
         }
         let trusted_proxies =
             items(&settings.trusted_proxies).map(network).collect::<Result<_, _>>()?;
+        let mcp_roots = Roots::new(items(&settings.mcp_roots), &engine.settings().home)?;
         let cannot_listen = |error: io::Error| StartError::Listen(wanted, error.kind());
         let listener = TcpListener::bind(wanted).await.map_err(cannot_listen)?;
         let own_url = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);
         let url = site_url(settings.public_url.as_ref().unwrap_or(&own_url))?;
         let (limits, metrics) = (Limits::new(&settings), Metrics::new());
-        let app =
-            Arc::new(Shared { base: engine, settings, url, trusted_proxies, limits, metrics });
+        let app = Arc::new(Shared {
+            base: engine,
+            settings,
+            url,
+            trusted_proxies,
+            mcp_roots,
+            limits,
+            metrics,
+        });
         Ok(Self { app, listener })
     }
 

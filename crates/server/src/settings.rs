@@ -19,6 +19,8 @@ pub struct ServerSettings {
     pub open_signup: bool,
     /// Addresses and networks, with commas between, whose `X-Forwarded-For` is believed.
     pub trusted_proxies: String,
+    /// Folders, with commas between, that every account of the first tenant may read at `/mcp`.
+    pub mcp_roots: String,
     pub access_token_seconds: u32,
     pub refresh_token_seconds: u32,
     pub requests_a_minute: NonZeroU32,
@@ -48,6 +50,7 @@ impl Default for ServerSettings {
             public_url: None,
             open_signup: false,
             trusted_proxies: String::new(),
+            mcp_roots: String::new(),
             access_token_seconds: 60 * 60,
             refresh_token_seconds: 24 * 60 * 60,
             requests_a_minute: NonZeroU32::MIN.saturating_add(5999),

@@ -4,11 +4,15 @@ mod ask;
 mod chat;
 mod doctor;
 mod forget;
+pub mod help;
 mod index;
 mod inputs;
+mod manual;
+mod mcp;
 mod memory;
 mod read;
 mod release;
+mod sarif;
 mod scan;
 mod search;
 mod serve;
@@ -41,9 +45,12 @@ pub enum Command {
     Forget(forget::Forget),
     Memory(memory::Memory),
     Serve(serve::Serve),
+    Mcp(mcp::Mcp),
     User(user::User),
     Token(token::Token),
     Doctor(doctor::Doctor),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 impl Command {
@@ -64,6 +71,9 @@ impl Command {
             Self::Sources(command) => command.run(settings).await?,
             Self::Memory(command) => command.run(settings).await?,
             Self::Serve(command) => command.run(settings, server).await?,
+            Self::Mcp(command) => command.run(settings).await?,
+            Self::Completions(command) => command.run()?,
+            Self::Man(command) => command.run()?,
             Self::User(command) => command.run(settings).await?,
             Self::Token(command) => command.run(settings).await?,
             Self::Forget(command) => command.run(settings).await?,

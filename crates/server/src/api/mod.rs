@@ -5,6 +5,7 @@ pub(crate) mod ask;
 mod chats;
 mod collections;
 mod controls;
+mod inspect;
 mod memory;
 mod operator;
 mod session;
@@ -49,11 +50,14 @@ pub(crate) fn router(app: App) -> Router {
         .merge(tagged("Asking", changing_nothing(ask::routes()).merge(chats::routes())))
         .merge(tagged("Reading sources", changing_nothing(viewer::routes())))
         .merge(tagged("Tables", changing_nothing(tables::routes())))
+        .merge(tagged("Files that are not kept", changing_nothing(inspect::routes())))
         .merge(tagged("Memory", memory::routes()))
         .merge(tagged("Operating", operator::routes().merge(controls::routes())));
     let closed = Routes::new()
         .api_route("/metrics", get_with(metrics, doc("Get metrics for Prometheus")))
         .nest("/api/v1", api)
+        .merge(tagged("OpenAI-compatible", changing_nothing(crate::openai::routes())))
+        .merge(changing_nothing(crate::mcp::routes()))
         .route_layer(from_fn_with_state(app.clone(), audit::record))
         .route_layer(from_fn_with_state(app.clone(), authenticate));
 

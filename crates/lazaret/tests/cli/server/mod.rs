@@ -3,8 +3,11 @@
 mod answers;
 mod door;
 mod every_route;
+mod mcp;
 mod oidc;
+mod openai;
 mod operating;
+mod pipelines;
 mod sessions;
 mod sharing;
 mod uploads;
