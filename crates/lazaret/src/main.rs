@@ -13,7 +13,7 @@ mod widgets;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::failure::Failure;
@@ -24,7 +24,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A research assistant for documents that you don't trust.
 #[derive(Parser)]
-#[command(version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(version, max_term_width = 100)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -32,15 +32,11 @@ struct Arguments {
     settings: SettingFlags,
 }
 
-const EXAMPLES: &str = "Examples:
-  lazaret ask \"When does the lease end?\" contracts/
-  lazaret scan inbox/
-  lazaret read report.pdf --hidden";
-
 fn main() -> ExitCode {
     lazaret_engine::worker::serve_if_worker();
     terminal::keep_text_out_of_panics();
-    match run(Arguments::parse()) {
+    let arguments = Arguments::from_arg_matches(&commands::help::command().get_matches());
+    match run(arguments.unwrap_or_else(|error| error.exit())) {
         Ok(code) => code,
         Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Err(failure) => {
