@@ -19,6 +19,8 @@ pub(super) enum Access {
     Local {
         engine: Engine,
         roots: Roots,
+        /// Hosts call tools side by side, and each would read the same new files.
+        intake: tokio::sync::Mutex<()>,
     },
     Account {
         app: App,
@@ -90,6 +92,10 @@ impl Access {
         let paths =
             within.paths.iter().flatten().map(|path| roots.resolve(path).ok_or_else(outside));
         let paths = paths.collect::<Result<Vec<_>, _>>()?;
+        let _alone = match self {
+            Self::Local { intake, .. } => Some(intake.lock().await),
+            Self::Account { .. } => None,
+        };
         let mut named = within.collections.unwrap_or_default();
         let &Self::Account { ref app, principal, request } = self else {
             if !named.is_empty() {

@@ -50,7 +50,8 @@ pub struct NoHost;
 /// Serves the files under `roots` until standard input ends.
 pub async fn serve_stdio(engine: Engine, roots: Roots) -> Result<(), NoHost> {
     let pipes = (tokio::io::stdin(), tokio::io::stdout());
-    let running = Access::Local { engine, roots }.serve(pipes).await.map_err(|_| NoHost)?;
+    let access = Access::Local { engine, roots, intake: Default::default() };
+    let running = access.serve(pipes).await.map_err(|_| NoHost)?;
     running.waiting().await.map(drop).map_err(|_| NoHost)
 }
 
