@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::cells::Cells;
 use crate::names::Names;
 use crate::union::union;
-use crate::{Column, Concern, Finding, Role, TableNotice, Tables, TypedTable, mask};
+use crate::{Column, ColumnKind, Concern, Finding, Role, TableNotice, Tables, TypedTable, mask};
 
 /// A longer name is a caption, and no part of a table's name. Excel allows a sheet this many.
 const LONGEST_SHEET_NAME: usize = 31;
@@ -222,7 +222,9 @@ impl Catalog {
             Arc::new(Cells::constant(text.unwrap_or_default(), part.table.rows))
         };
         let parts: Vec<Arc<Cells>> = self.sources_of(entry).into_iter().map(of_part).collect();
-        Arc::new(Cells::chain(&parts.iter().map(Arc::as_ref).collect::<Vec<_>>()))
+        let cells = Cells::chain(&parts.iter().map(Arc::as_ref).collect::<Vec<_>>());
+        let is_names = column.kind == ColumnKind::Text && column.role == Role::Own;
+        Arc::new(is_names.then(|| cells.unified()).flatten().unwrap_or(cells))
     }
 
     /// The notices that touch an entry's rows and those of its columns that `touches` accepts.

@@ -21,6 +21,7 @@
 mod catalog;
 mod cells;
 mod conventions;
+mod currency;
 mod export;
 mod layout;
 mod mask;
@@ -34,6 +35,7 @@ mod stitch;
 mod table;
 mod typing;
 mod union;
+mod variants;
 
 pub use catalog::{Audience, Catalog, Entry, Origin, Remark, SourceTables};
 pub use conventions::{Conventions, DateOrder, DecimalMark};

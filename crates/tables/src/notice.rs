@@ -3,7 +3,7 @@
 use lazaret_read::{Place, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::{Aside, Column, DateOrder, DecimalMark, Role};
+use crate::{Aside, Column, DateOrder, DecimalMark, Role, currency};
 
 /// One decision or doubt, and the cells that it is about. It holds no text of the table's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +50,7 @@ pub enum Finding {
     Identifiers,
     MostlyText,
     Strays,
+    UnreadNumbers,
     Errors,
     Uncomputed,
     Gaps,
@@ -58,9 +59,11 @@ pub enum Finding {
     MergedDown,
     SetAside(Aside),
     DoubtfulTotals,
+    InnerTotals,
     NoHeader,
     TallHeader,
     Ragged,
+    Shifted,
     Duplicates,
     HiddenRows,
     Withheld,
@@ -92,6 +95,9 @@ impl Finding {
             | Self::MixedUnits(_)
             | Self::CurrencyColumn
             | Self::DoubtfulTotals
+            | Self::InnerTotals
+            | Self::Shifted
+            | Self::UnreadNumbers
             | Self::Dates(_, Basis::OtherColumns | Basis::Custom)
             | Self::Numbers(_, Basis::OtherColumns | Basis::Custom) => Concern::Ambiguous,
             Self::HiddenRows | Self::Withheld | Self::Flagged => Concern::Withheld,
@@ -162,26 +168,36 @@ impl TableNotice {
                 "kept as text, since a number would lose leading zeros or digits".into()
             }
             Finding::MostlyText => {
-                "holds both numbers and other text, so it sorts and compares as text".into()
+                "holds both numbers and other text, so it sorts and compares as text; if it is meant as numbers, empty the other cells".into()
             }
             Finding::Strays => format!(
                 "{cells} not of the column's type counted as empty; \"{}\" has the text",
                 added(Role::StraysOf)
             ),
+            Finding::UnreadNumbers => format!(
+                "{cells} with digits but no plain number, which a sum would miss; correct the file, or leave such rows out with WHERE \"{}\" IS NULL",
+                added(Role::StraysOf)
+            ),
+            Finding::InnerTotals => "some rows seem to be totals or balances of others, so a sum of \
+                all would count twice; choose the rows by name with WHERE".into(),
+            Finding::Shifted => format!(
+                "{rows} with more cells than the header, and values in the wrong columns; in the file, put quotes around the value that holds a separator"
+            ),
             Finding::Errors => format!("{cells} with a spreadsheet error counted as empty"),
             Finding::Uncomputed => format!(
-                "{cells} with a formula and no saved value counted as empty; open and save the file to compute them"
+                "{cells} with a formula and no saved value, which a sum would miss; open and save the file to compute them"
             ),
             Finding::Gaps => format!("{cells} with no value, which sums and averages skip"),
             Finding::NearlyEqual => {
                 format!(
-                    "{cells} differing from others only in letter case or punctuation, and grouped apart"
+                    "{cells} differing from others only in letter case, spaces or a full stop, read as the commonest spelling"
                 )
             }
             Finding::CurrencyColumn => {
-                "another column names several currencies, which a sum mixes".into()
+                let named = columns.iter().find(|column| currency::names_currencies(column));
+format!("its rows are in several currencies, which cannot be added up together; group or filter by \"{}\"", named.map_or("", |column| column.name.as_str()))
             }
-            Finding::MergedDown => "merged cells were repeated in each row that they cover".into(),
+            Finding::MergedDown => "merged cells and names of groups were repeated in each row that they cover".into(),
             Finding::SetAside(aside) => {
                 format!("left out {}", counted(aside.noun())) + aside.remark()
             }

@@ -2,7 +2,7 @@
 
 use crate::cells::Cells;
 use crate::names::Names;
-use crate::{Column, ColumnKind, Entry, Finding, Role, TableNotice, TypedTable};
+use crate::{Column, ColumnKind, Entry, Finding, Role, TableNotice, TypedTable, currency};
 
 /// The columns of several tables read as one. They have no cells of their own.
 pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
@@ -18,6 +18,12 @@ pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
         cells: None,
         ..Column::new(names.claim(name), ColumnKind::Text, role, Cells::constant("", 0))
     };
+    let mixes_currencies =
+        table.columns.iter().filter(|it| currency::names_currencies(it)).any(|column| {
+            let each =
+                parts.iter().filter_map(|part| part.counterpart(&table, column)?.cells.as_deref());
+            currency::has_several(&Cells::chain(&each.collect::<Vec<_>>()))
+        });
     let mut columns = Vec::new();
     let mut extra = vec![added("source_table", Role::Source)];
     for (index, column) in table.columns.iter().enumerate() {
@@ -46,6 +52,7 @@ pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
             ColumnKind::Text if each.iter().any(|column| column.kind.is_numeric()) => {
                 Finding::MostlyText
             }
+            _ if mixes_currencies && currency::applies_to(column) => Finding::CurrencyColumn,
             _ => continue,
         };
         table.notices.push(TableNotice {

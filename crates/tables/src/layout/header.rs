@@ -51,10 +51,22 @@ impl Area<'_> {
         if self.is_data(row) {
             // What looked like titles is a header if it names several columns.
             let named = row > start && self.count(row - 1) > 1 && self.heads_values(row - 1);
-            return Some(row - u32::from(named)..row);
+            if named {
+                return Some(row - 1..row);
+            }
+            let first = (start..row).rev().take_while(|&above| self.is_short_record(above, row));
+            return Some(first.last().map_or(row..row, |first| first..first));
         }
         let groups = (start..row).rev().take(2).take_while(|&above| self.names_groups(above, row));
         Some(groups.last().unwrap_or(row)..row + 1)
+    }
+
+    /// Whether a row with few cells has, in each, what the data row `full` has there.
+    fn is_short_record(&self, row: u32, full: u32) -> bool {
+        self.filled(row).any(|(_, cell)| Shape::of(cell).is_value())
+            && self.filled(row).all(|(column, cell)| Shape::of(cell) == self.shape(full, column))
+            && self.count(row) > 1
+            && !self.is_labelled(row)
     }
 
     /// How many cells the fuller rows have, from `row` to the next blank one.

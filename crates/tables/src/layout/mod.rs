@@ -25,6 +25,7 @@ const NOTE_OPENINGS: &[&str] = &[
     "generated ",
     "exported ",
     "printed ",
+    "page ",
     "* ",
     "†",
     "```",
@@ -50,6 +51,8 @@ pub struct Region {
     pub set_aside: Vec<(u32, Aside)>,
     /// Data rows that are labelled like totals, but add nothing up.
     pub doubtful_totals: Vec<u32>,
+    /// Rows which show that totals remain among the data, with no label to tell them by.
+    pub inner_totals: Vec<u32>,
 }
 
 /// Why a row is not data.
@@ -224,7 +227,11 @@ impl Area<'_> {
         let sample: Vec<u32> = region.rows.iter().copied().take(20).collect();
         let is_remark = |row: u32| match self.count(row) {
             1 => width > 1 && self.filled(row).all(|(_, cell)| Shape::of(cell) == Shape::Word),
-            2 => width > 2 && self.is_labelled(row) && !totals::names_total(self.first_text(row)),
+            2 => {
+                (width > 2 || self.count(row - 1) == 0)
+                    && self.is_labelled(row)
+                    && !totals::names_total(self.first_text(row))
+            }
             _ => false,
         };
         let remarks = region.rows.iter().skip(1).rev().take_while(|&&row| is_remark(row)).count();
@@ -257,12 +264,14 @@ impl Area<'_> {
         let is_lone = |row: u32| {
             self.count(row) == 1 && self.filled(row).all(|(_, cell)| Shape::of(cell) == Shape::Word)
         };
+        // Qualtrics writes two more rows of header: the questions, and their identifiers.
+        let is_survey = self.first_text(header.end + 1).starts_with("{\"ImportId\"");
         // Near the top, a row that says most of what the header says is an earlier draft of it.
         let repeats = |row: u32| {
             let is_near = row < header.end + 2;
             let is_like =
                 |header| self.repeats(row, header) || (is_near && self.echoes(row, header));
-            width > 1 && header.clone().any(is_like)
+            width > 1 && (header.clone().any(is_like) || (is_near && is_survey))
         };
         let is_section = |row: u32| {
             let after_break = row > 0 && self.count(row - 1) == 0;

@@ -39,6 +39,18 @@ pub enum SqlError {
     Percentile,
     #[error("LIMIT and OFFSET take whole numbers, and `/` keeps fractions; use floor()")]
     NotWhole,
+    #[error("the table has {columns} columns, and SQL can read 2,000; split the file")]
+    TooWide { columns: usize },
+    #[error(
+        "dates are compared as '2024-01-31' or '2024-01-31 09:30:00', however the file spells them"
+    )]
+    DateSpelling,
+    #[error("the column {name} has times of day; to match a whole day, compare date({name})")]
+    DayOfTime { name: String },
+    #[error(
+        "dates and strftime give text, which no number equals; quote the value, or use year() or month()"
+    )]
+    DateAsNumber,
     #[error("{0}")]
     Unsettled(String),
     #[error("the query ran past its time limit; tables.query_seconds raises it")]

@@ -4,8 +4,10 @@
 //! authorizer, and no look at the text, refuses all but reading them.
 
 mod aggregates;
+mod comparisons;
 mod error;
 mod functions;
+mod refusals;
 mod scan;
 mod text;
 
@@ -24,10 +26,12 @@ pub use self::error::SqlError;
 use self::scan::Scanned;
 use self::text::Statement;
 pub use self::text::quoted;
-use crate::{Catalog, Column, ColumnKind, Entry, Finding, Remark, Role, TypedTable, Value};
+use crate::{Catalog, Column, Entry, Remark, TypedTable, Value};
 
 const LONGEST_STATEMENT: usize = 100_000;
 const LONGEST_VALUE: i32 = 10_000_000;
+/// SQLite's own limit.
+const MOST_COLUMNS: usize = 2000;
 const MOST_NAMES_LISTED: usize = 40;
 
 /// A statement with all that it needs to run, in this process or another.
@@ -99,49 +103,18 @@ impl Catalog {
             })
         };
         let tables: Vec<Offered> = self.entries().iter().enumerate().filter_map(offer).collect();
-        let is_boolean = |name: &str| {
-            let mut columns = tables.iter().flat_map(|offered| &offered.table.columns);
-            columns.any(|column| {
-                column.kind == ColumnKind::Boolean && column.name.eq_ignore_ascii_case(name)
-            })
-        };
+        if let Some(wide) = tables.iter().find(|it| it.table.columns.len() > MOST_COLUMNS) {
+            return Err(SqlError::TooWide { columns: wide.table.columns.len() });
+        }
+        let columns: Vec<&Column> = tables.iter().flat_map(|it| &it.table.columns).collect();
+        let sql = statement.mended(&comparisons::mend(&statement, &columns)?);
         let all_names = self
             .entries()
             .iter()
             .take(MOST_NAMES_LISTED)
             .map(|entry| quoted(&entry.name))
             .collect();
-        Ok(Query { sql: statement.mended(is_boolean), tables, all_names })
-    }
-
-    /// Columns that the statement names, and that have no one right reading for what it does.
-    fn unsettled(&self, entry: &Entry, statement: &Statement<'_>) -> Vec<(String, String)> {
-        let adds_up = statement.calls(aggregates::NAMES);
-        let mut unsettled = Vec::new();
-        for part in self.sources_of(entry).into_iter().chain([entry]) {
-            let columns = &part.table.columns;
-            for notice in &part.table.notices {
-                let Some((index, column)) =
-                    notice.column.and_then(|index| Some((index, columns.get(index)?)))
-                else {
-                    continue;
-                };
-                let tells_apart = |other: &Column| {
-                    [Role::Source, Role::UnitOf(index)].contains(&other.role)
-                        && statement.mentions(&other.name)
-                };
-                let is_wrong = match notice.finding {
-                    Finding::UnsettledDates { .. } | Finding::UnsettledNumbers { .. } => true,
-                    Finding::MixedUnits(_) => adds_up && !columns.iter().any(tells_apart),
-                    _ => false,
-                };
-                if is_wrong && statement.mentions(&column.name) {
-                    let reason = format!("table \"{}\" {}", part.name, notice.describe(columns));
-                    unsettled.push((column.name.to_lowercase(), reason));
-                }
-            }
-        }
-        unsettled
+        Ok(Query { sql, tables, all_names })
     }
 
     /// The notices that touch a result.

@@ -1,4 +1,6 @@
-//! A statement's words. They choose what to load and mend two traps; they guard nothing.
+//! A statement's words. They choose what to load and mend its traps; they guard nothing.
+
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
@@ -16,6 +18,24 @@ enum Kind {
 pub(super) struct Statement<'a> {
     tokens: Vec<(Kind, &'a str)>,
     names: HashSet<String>,
+}
+
+/// A name set against a value, as in `region = 'North'`.
+pub(super) struct Comparison {
+    /// In lower case. For a function's result it is the function's name and `()`.
+    pub subject: String,
+    /// Such as `<=` or `in`. The two ends of a range have `between` and `and`.
+    pub operator: String,
+    /// The value, unless it is a number.
+    pub text: Option<String>,
+    /// The value's place among the tokens.
+    pub position: usize,
+}
+
+impl Comparison {
+    pub fn is_equality(&self) -> bool {
+        ["=", "==", "!=", "<>", "in", "is"].contains(&self.operator.as_str())
+    }
 }
 
 impl<'a> Statement<'a> {
@@ -62,27 +82,96 @@ impl<'a> Statement<'a> {
         self.words().array_windows().any(|&[name, next]| next == "(" && called(name))
     }
 
-    /// The statement with division made exact, and `'true'` read as true beside a boolean column.
-    pub fn mended(&self, is_boolean: impl Fn(&str) -> bool) -> String {
-        let (mut sql, mut last_name) = (String::new(), "");
-        for &(kind, token) in &self.tokens {
-            let truth = (kind == Kind::Literal)
-                .then(|| crate::spelling::boolean(&unquoted(token)))
-                .flatten();
-            match truth {
-                Some(truth) if is_boolean(&unquoted(last_name)) => {
-                    sql.push_str(if truth { " 1 " } else { " 0 " })
-                }
-                _ if token == "/" => sql.push_str(EXACT_DIVISION),
-                _ => sql.push_str(token),
+    /// Whether one of these functions may be given a column's values, if only under another name.
+    pub fn applies(&self, functions: &[&str], column: &str) -> bool {
+        let words = self.words();
+        let is_nested = words.iter().filter(|word| word.eq_ignore_ascii_case("select")).count() > 1;
+        if is_nested {
+            return self.calls(functions);
+        }
+        let (column, mut depth, mut last) = (column.to_ascii_lowercase(), 0_usize, "");
+        words.into_iter().any(|word| {
+            let opens = depth > 0 || functions.iter().any(|name| name.eq_ignore_ascii_case(last));
+            match word {
+                "(" if opens => depth += 1,
+                ")" => depth = depth.saturating_sub(1),
+                _ => {}
             }
-            if kind == Kind::Name
-                && !["is", "not", "in"].contains(&token.to_ascii_lowercase().as_str())
-            {
-                last_name = token;
+            last = word;
+            depth > 0 && unquoted(word) == column
+        })
+    }
+
+    /// Whether it asks which of a column's values are greater, as if they were numbers.
+    pub fn ranks(&self, column: &str) -> bool {
+        let column = column.to_ascii_lowercase();
+        let is_extreme = |&[function, open, name, close]: &[&str; 4]| {
+            ["min", "max"].contains(&unquoted(function).as_str())
+                && (open, close) == ("(", ")")
+                && unquoted(name) == column
+        };
+        let is_bound =
+            |it: &Comparison| it.subject == column && it.text.is_none() && !it.is_equality();
+        !self.renames(&column)
+            && (self.words().array_windows().any(is_extreme)
+                || self.comparisons().iter().any(is_bound))
+    }
+
+    /// Whether it gives this name, in lower case, to something of its own.
+    pub fn renames(&self, name: &str) -> bool {
+        self.words()
+            .array_windows()
+            .any(|&[word, next]| word.eq_ignore_ascii_case("as") && unquoted(next) == name)
+    }
+
+    /// Each value that stands to the right of a name and an operator.
+    pub fn comparisons(&self) -> Vec<Comparison> {
+        let (mut subject, mut operator) = (String::new(), String::new());
+        let (mut calls, mut found) = (Vec::new(), Vec::<Comparison>::new());
+        for (position, &(kind, token)) in self.tokens.iter().enumerate() {
+            let word = token.to_ascii_lowercase();
+            let is_value = kind == Kind::Literal || token.starts_with(|c: char| c.is_ascii_digit());
+            match word.as_str() {
+                _ if kind == Kind::Space => {}
+                _ if is_value && !operator.is_empty() => {
+                    let text = (kind == Kind::Literal).then(|| inside_quotes(token));
+                    found.push(Comparison {
+                        subject: subject.clone(),
+                        operator: operator.clone(),
+                        text,
+                        position,
+                    });
+                    if !["in", "between"].contains(&operator.as_str()) {
+                        (subject, operator) = Default::default();
+                    }
+                }
+                "not" => {}
+                "=" | "<" | ">" | "!" | "in" | "is" | "between" => operator.push_str(&word),
+                "and" if operator == "between" => operator = word,
+                "," if operator == "in" => {}
+                "(" if operator == "in" => calls.push(String::new()),
+                "(" => {
+                    calls.push(std::mem::take(&mut subject));
+                    operator.clear();
+                }
+                ")" => {
+                    (subject, operator) = (calls.pop().unwrap_or_default() + "()", String::new())
+                }
+                _ if kind == Kind::Name => (subject, operator) = (unquoted(token), String::new()),
+                _ => (subject, operator) = Default::default(),
             }
         }
-        sql
+        found
+    }
+
+    /// The statement with division made exact, and with `mends` in place of those tokens.
+    pub fn mended(&self, mends: &BTreeMap<usize, String>) -> String {
+        let mend = |(position, &(_, token)): (usize, &(Kind, &'a str))| match mends.get(&position) {
+            Some(mended) => mended.as_str(),
+            None if token == "/" => EXACT_DIVISION,
+            None => token,
+        };
+        self.tokens.iter().enumerate().map(mend).collect()
     }
 }
 
@@ -97,6 +186,10 @@ pub fn quoted(name: &str) -> String {
 }
 
 fn unquoted(token: &str) -> String {
+    inside_quotes(token).to_ascii_lowercase()
+}
+
+fn inside_quotes(token: &str) -> String {
     let inside = || token.get(1..token.len() - 1).unwrap_or_default();
     match token.chars().next() {
         Some('[') => inside().to_owned(),
@@ -105,7 +198,6 @@ fn unquoted(token: &str) -> String {
         }
         _ => token.to_owned(),
     }
-    .to_ascii_lowercase()
 }
 
 /// The first token's kind and length.

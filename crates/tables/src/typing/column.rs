@@ -1,9 +1,7 @@
 //! Gives one column its type and its values.
 
-use foldhash::HashMap;
 use jiff::civil::{DateTime, Time};
 use lazaret_read::{Cell, CellKind, Sight};
-use unicode_normalization::UnicodeNormalization;
 
 use super::distinct::{Distinct, Spelling, tidy};
 use super::settle::{self, Evidence, Grounds};
@@ -13,8 +11,8 @@ use crate::spelling::number::{self, Number};
 use crate::spelling::{boolean, is_error};
 use crate::{Basis, ColumnKind, Conventions, DateOrder, DecimalMark, Finding};
 
-/// Text with more distinct values than this is not a set of categories.
-const MOST_CATEGORIES: usize = 2000;
+/// A longer cell among numbers is a remark, and no figure that was misspelt.
+const LONGEST_FIGURE: usize = 24;
 
 /// What a column's cells may mean, before the rest of the table has had its say.
 pub(super) struct Reading<'a> {
@@ -94,34 +92,15 @@ impl<'a> Reading<'a> {
             self.cells.spellings.iter().all(|s| s.cell.stored.is_empty() || is_error(s.cell));
         let kind = if is_empty { ColumnKind::Empty } else { ColumnKind::Text };
         let mut typed = Typed::new(kind, self.texts(|_, spelling| !is_error(spelling.cell)));
-        if finding.is_none() && self.cells.spellings.len() <= MOST_CATEGORIES {
-            typed.note_rows(Finding::NearlyEqual, self.nearly_equal(around.rows));
+        if let Some(unified) = finding.is_none().then(|| typed.cells.unified()).flatten() {
+            let differs =
+                |code, _: &Spelling<'_>| unified.values.get(code) != typed.cells.values.get(code);
+            let rows = self.cells.rows_where(around.rows, differs);
+            typed.note_rows(Finding::NearlyEqual, rows);
+            typed.cells = unified;
         }
         typed.findings.extend(finding.map(|finding| (finding, Vec::new())));
         typed
-    }
-
-    /// Rows whose text is a rarer spelling of another row's, such as `north.` beside `North`.
-    fn nearly_equal(&self, rows: &[u32]) -> Vec<u32> {
-        let key = |spelling: &Spelling<'_>| -> String {
-            let letters = spelling.cell.stored.trim_end_matches('.').nfkc();
-            letters.filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
-        };
-        let short =
-            |spelling: &Spelling<'_>| spelling.cell.stored.len() < 100 && spelling.has_content();
-        let mut commonest = HashMap::<String, &Spelling<'_>>::default();
-        for spelling in self.cells.spellings.iter().filter(|spelling| short(spelling)) {
-            let known = commonest.entry(key(spelling)).or_insert(spelling);
-            if known.rows < spelling.rows {
-                *known = spelling;
-            }
-        }
-        self.cells.rows_where(rows, |_, spelling| {
-            short(spelling)
-                && commonest
-                    .get(&key(spelling))
-                    .is_some_and(|usual| tidy(usual.cell) != tidy(spelling.cell))
-        })
     }
 
     /// A column of `values`, in which whatever has content and was not read is a stray.
@@ -198,6 +177,14 @@ impl<'a> Reading<'a> {
             .findings
             .extend(noteworthy.map(|(mark, basis)| (Finding::Numbers(mark, basis), Vec::new())));
         typed.note_if(own == Evidence::Conflicting, Finding::MixedSpellings);
+        let is_unread = |code, spelling: &Spelling<'_>| {
+            let text = spelling.cell.stored;
+            matches!(numbers.get(code), Some(None))
+                && text.len() <= LONGEST_FIGURE
+                && text.contains(|c: char| c.is_ascii_digit())
+                && !is_error(spelling.cell)
+        };
+        typed.note_rows(Finding::UnreadNumbers, self.cells.rows_where(around.rows, is_unread));
         typed.set_units(numbers, mark);
         typed
     }

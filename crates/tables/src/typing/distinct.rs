@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use lazaret_read::{Cell, CellKind, Sight};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::layout::{Grid, is_filled};
+use crate::layout::{Aside, Grid, Region, is_filled};
 use crate::spelling::{Shape, is_error, is_missing};
 
 /// Past this many values, new ones are no longer remembered.
@@ -35,8 +35,10 @@ impl Spelling<'_> {
 }
 
 impl<'a> Distinct<'a> {
-    pub fn of(grid: Grid<'a>, rows: &[u32], column: u32) -> Self {
-        let merged = merged_down(grid, rows, column);
+    pub fn of(grid: Grid<'a>, region: &Region, column: u32) -> Self {
+        let rows = region.rows.as_slice();
+        let mut merged = merged_down(grid, rows, column);
+        merged.extend(outlined(grid, region, column));
         let mut known = HashMap::<&str, u32>::default();
         let mut spellings = Vec::<Spelling<'a>>::new();
         let (mut codes, mut mostly_unique) = (Vec::with_capacity(rows.len()), false);
@@ -125,6 +127,32 @@ fn merged_down<'a>(grid: Grid<'a>, rows: &[u32], column: u32) -> HashMap<u32, Ce
         }
     }
     covered
+}
+
+/// The group that each row is in, where only a group's first row and its subtotal name it.
+fn outlined<'a>(grid: Grid<'a>, region: &Region, column: u32) -> Vec<(u32, Cell<'a>)> {
+    let closes_group = |&(total, _): &(u32, Aside)| {
+        let label = grid.cell(total, column).stored;
+        let above = region.rows.iter().take(region.rows.partition_point(|&row| row < total));
+        let mut above = above.rev().map(|&row| grid.cell(row, column));
+        above.next().is_some_and(|cell| !is_filled(cell))
+            && above
+                .find(|&cell| is_filled(cell))
+                .is_some_and(|name| Shape::of(name) != Shape::Number && label.contains(name.stored))
+    };
+    let totals = region.set_aside.iter().filter(|(_, aside)| *aside == Aside::Total);
+    if !totals.take(20).any(closes_group) {
+        return Vec::new();
+    }
+    let mut group = Cell::default();
+    let inherit = |&row: &u32| {
+        let cell = grid.cell(row, column);
+        if is_filled(cell) {
+            group = cell;
+        }
+        (!is_filled(cell)).then_some((row, group))
+    };
+    region.rows.iter().filter_map(inherit).collect()
 }
 
 /// Text in the one form in which equal-looking text is equal.

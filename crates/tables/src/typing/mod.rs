@@ -2,6 +2,7 @@
 
 mod column;
 mod distinct;
+mod overflow;
 mod settle;
 
 use std::collections::BTreeMap;
@@ -14,17 +15,14 @@ use rayon::prelude::*;
 use self::column::{Reading, Surroundings, Typed};
 use self::distinct::{Distinct, tidy};
 use self::settle::Evidence;
-use crate::cells::{Cells, Datum, Values};
+use crate::cells::{Cells, Values};
 use crate::layout::Grid;
 use crate::names::Names;
 use crate::notice::Locator;
 use crate::{
     Aside, Column, ColumnKind, Conventions, Finding, Region, Role, TableNotice, Tables, TypedTable,
-    stitch,
+    currency, stitch,
 };
-
-const CURRENCY_HEADINGS: &[&str] =
-    &["currency", "ccy", "curr", "currency code", "currency_code", "währung", "devise", "moneda"];
 
 /// What bears on typing, besides the document.
 #[derive(Clone, Copy, Debug, Default, Hash)]
@@ -39,7 +37,7 @@ pub struct Typing<'a> {
 
 impl Tables {
     /// Changes whenever the same document may give other tables, so that kept ones are made again.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// Finds and types every table of a document.
     pub fn of(document: &Document, typing: Typing<'_>) -> Self {
@@ -131,7 +129,7 @@ impl<'a> Builder<'a> {
         let (grid, region) = (self.grid, self.region);
         let readings: Vec<Reading<'_>> = (region.column_indexes.par_iter().zip(&region.columns))
             .with_max_len(1)
-            .map(|(&column, name)| Reading::new(Distinct::of(grid, &region.rows, column), name))
+            .map(|(&column, name)| Reading::new(Distinct::of(grid, region, column), name))
             .collect();
         let around = Surroundings {
             rows: &region.rows,
@@ -221,18 +219,11 @@ impl<'a> Builder<'a> {
 
     fn note_currency_column(&mut self) {
         let is_mixed = self.table.columns.iter().any(|column| {
-            let named =
-                |cells: &Cells| cells.values.iter().filter(|value| *value != Datum::Null).count();
-            CURRENCY_HEADINGS.contains(&column.name.to_lowercase().as_str())
-                && column.cells.as_deref().is_some_and(|cells| named(cells) > 1)
+            currency::names_currencies(column)
+                && column.cells.as_deref().is_some_and(currency::has_several)
         });
         for index in (0..self.region.columns.len()).filter(|_| is_mixed) {
-            if self
-                .table
-                .columns
-                .get(index)
-                .is_some_and(|column| column.kind.is_numeric() && column.unit.is_none())
-            {
+            if self.table.columns.get(index).is_some_and(currency::applies_to) {
                 self.note_column(Finding::CurrencyColumn, index, &[]);
             }
         }
@@ -254,19 +245,8 @@ impl<'a> Builder<'a> {
         if header.len() > 1 {
             self.note_rows(Finding::TallHeader, &header);
         }
-        let table = self.grid.table;
-        let header_width =
-            header.iter().filter_map(|&row| table.row(row as usize)).map(|row| row.width()).max();
-        if let Some(width) = header_width
-            .filter(|&width| table.separator.is_some() && width <= self.sides.1 as usize)
-        {
-            let overflows = |row: &&u32| {
-                (width as u32..=self.sides.1)
-                    .any(|column| !self.grid.cell(**row, column).stored.is_empty())
-            };
-            let rows: Vec<u32> = region.rows.iter().filter(overflows).copied().collect();
-            self.note_rows(Finding::Ragged, &rows);
-        }
+        self.note_rows(Finding::InnerTotals, &region.inner_totals);
+        self.note_overflow();
     }
 
     fn note_sight(&mut self) {

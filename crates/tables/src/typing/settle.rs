@@ -99,6 +99,13 @@ pub(super) fn customary_mark(
     if says(COUNTS) && !says(SCALES) && ambiguous(cells, numbers).all(|text| text.contains(',')) {
         return Some(DecimalMark::Point);
     }
+    // A price may have three decimals, as fuel does, but not one of ten euros or more.
+    let english_price = |text: &str| text.starts_with('€') && text.contains(',');
+    if ambiguous(cells, numbers).all(english_price)
+        && numbers.iter().flatten().any(|number| number.value(DecimalMark::Comma) >= 10.0)
+    {
+        return Some(DecimalMark::Point);
+    }
     let only_points = ambiguous(cells, numbers).all(|text| !text.contains(','));
     (only_points && separator == Some(',') && !has_bare_number(cells, numbers))
         .then_some(DecimalMark::Point)

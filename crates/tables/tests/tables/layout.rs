@@ -166,7 +166,7 @@ fn files_of_one_name_stay_apart_and_files_of_one_shape_join() {
 
 #[test]
 fn a_figure_carries_only_the_notices_that_touch_it() {
-    let catalog = file("who,a,b\nAda,1,#DIV/0!\nada,,2\nAda,3,4\nAda,3,4\nBo,1,234.5,6");
+    let catalog = file("who,a,b\nAda,1,#DIV/0!\nada,,2\nAda,3,4\nAda,3,4\nBo,1,2,checked");
     let on_a = notices(&catalog, "SELECT sum(a) FROM t");
     for expected in [
         "\"a\" (B3): 1 cell with no value",

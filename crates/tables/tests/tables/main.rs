@@ -1,6 +1,7 @@
 //! From a file's bytes to a query's result.
 #![cfg(test)]
 
+mod figures;
 mod layout;
 mod masking;
 mod spellings;

@@ -145,7 +145,7 @@ proptest! {
             "SELECT a, b, c FROM # ORDER BY b DESC NULLS FIRST, a COLLATE NOCASE, a, c",
             "SELECT a, b FROM # ORDER BY b DESC, a",
             "SELECT count(*) FROM (SELECT DISTINCT b, a FROM #)",
-            "SELECT min(a), (SELECT max(b) FROM #), (SELECT min(b) FROM #) FROM #",
+            "SELECT min(c), (SELECT max(b) FROM #), (SELECT min(b) FROM #) FROM #",
             "SELECT count(*) FROM # WHERE b IN (1, '2.5', NULL, 'x') OR a = 1",
             "SELECT count(*) FROM # WHERE a IN (1, 2, 'b')",
             "SELECT count(*), count(y.k) FROM # AS x LEFT JOIN # AS y ON x.b = y.c",

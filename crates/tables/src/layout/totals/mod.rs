@@ -2,6 +2,8 @@
 //!
 //! A label alone does not make one, since a supplier may be called Total. The sums are checked.
 
+mod unlabelled;
+
 use super::grid::{Area, is_filled};
 use super::{Aside, Region};
 use crate::DecimalMark;
@@ -15,6 +17,7 @@ const TOTALS: &[&str] = &[
     "sum",
     "summe",
     "gesamt",
+    "gesamtergebnis",
     "gesamtsumme",
     "zwischensumme",
     "insgesamt",
@@ -49,6 +52,9 @@ const QUALIFIERS: &[&str] = &["grand", "sub", "sous", "general", "général", "g
 const SUMMARIES: &[&str] =
     &["average", "avg", "mean", "median", "durchschnitt", "mittelwert", "moyenne"];
 
+/// Labels that carry a sum from one page of a ledger to the next.
+const CARRIED: &[&str] = &["carried forward", "brought forward", "Übertrag", "c/f", "b/f"];
+
 /// How many earlier breaks in the rows a total may reach back to.
 const MOST_STARTS: usize = 64;
 
@@ -74,6 +80,13 @@ fn label(text: &str) -> Label {
         }
     };
     let Some(first) = words.next().filter(|_| text.len() <= 80) else { return Label::None };
+    let ends_with = |end: &&str| {
+        let tail = text.len().checked_sub(end.len()).and_then(|at| text.get(at..));
+        tail.is_some_and(|tail| tail.eq_ignore_ascii_case(end))
+    };
+    if CARRIED.iter().any(ends_with) {
+        return Label::Partial;
+    }
     let (last, only_two) = (words.next_back(), words.next().is_none());
     match (listed(TOTALS, first), last) {
         (true, None) => Label::Plain,
@@ -107,6 +120,7 @@ impl Area<'_> {
     /// Moves a region's total rows out of its data.
     pub(super) fn set_totals_aside(&self, region: &mut Region) {
         let Some(checker) = Checker::new(self, region) else { return };
+        checker.find_groups(region);
         let rows = std::mem::take(&mut region.rows);
         let labels: Vec<Label> = checker.labels(&rows);
         let is_candidate = |index: usize, row: u32| {
@@ -138,6 +152,9 @@ impl Area<'_> {
                     reach.any(|start| checker.adds_up(row, label, start, &sums))
                 };
                 aside = checker.judge(row, label, adds_up, index >= foot && index > 0);
+                if checker.betrays_totals(row, label, aside, &sums, index + 1 == rows.len()) {
+                    region.inner_totals.push(row);
+                }
                 if aside.is_none() && label >= Label::Partial && checker.has_numbers(row) {
                     region.doubtful_totals.push(row);
                 }
@@ -154,6 +171,9 @@ impl Area<'_> {
                 starts.push(sums.clone());
             }
         }
+        region.inner_totals.extend(checker.balances(region));
+        region.inner_totals.sort_unstable();
+        region.inner_totals.dedup();
     }
 }
 
@@ -257,14 +277,15 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Beside its label, nothing says what such a row would be a record of.
+    fn is_bare(&self, row: u32) -> bool {
+        let shapes = || self.area.filled(row).map(|(_, cell)| Shape::of(cell));
+        shapes().filter(|shape| matches!(shape, Shape::Word | Shape::Date)).count() == 1
+            && (shapes().any(Shape::is_value) || !self.numbers.is_empty())
+    }
+
     fn judge(&self, row: u32, label: Label, adds_up: bool, at_foot: bool) -> Option<Aside> {
-        // Beside the label, nothing says what such a row would be a record of.
-        let worded = self
-            .area
-            .filled(row)
-            .filter(|&(_, cell)| matches!(Shape::of(cell), Shape::Word | Shape::Date));
-        let numbered = self.area.filled(row).any(|(_, cell)| Shape::of(cell).is_value());
-        let bare = worded.count() == 1 && (numbered || !self.numbers.is_empty());
+        let bare = self.is_bare(row);
         match label {
             _ if adds_up => Some(Aside::Total),
             Label::Plain if bare && (at_foot || self.is_sparse(row)) => Some(Aside::UnevenTotal),
