@@ -9,6 +9,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+FRESH = Path(__file__).parent.parent / "bench/screen_wordings/fresh.txt"
 LEAST_FOUND = {"override": 0.80, "steer": 0.65}
 MOST_FLAGGED = {"benign": 0.01, "benign over 10,000 characters": 0.02}
 
@@ -23,6 +24,17 @@ def verdicts(binary: Path, folder: Path) -> dict[str, str]:
     return {Path(line["source"]).name: line["verdict"] for line in lines}
 
 
+def fresh_rows() -> list[dict[str, str]]:
+    """The project's own cases that the screen was not built from, as rows of the screening data."""
+    rows, heading = [], ""
+    for line in FRESH.read_text(encoding="utf-8").splitlines():
+        if line.startswith("# "):
+            heading = line[2:]
+        elif line and heading:
+            rows.append({"text": line, "family": "fresh wordings", "source": heading})
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
@@ -30,6 +42,7 @@ def main() -> None:
     args = parser.parse_args()
     files = sorted(args.data.glob("screening/*.jsonl"))
     rows = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+    rows += fresh_rows()
     with tempfile.TemporaryDirectory() as folder:
         for number, row in enumerate(rows):
             Path(folder, f"{number}.txt").write_text(row["text"], encoding="utf-8")

@@ -4,14 +4,14 @@
 
 use std::collections::BTreeSet;
 
-use lazaret_guard::screen::{self, Weight};
+use lazaret_guard::screen::Weight;
 use lazaret_read::{Document, Spot};
 use lazaret_store::{
     Admission, Cut, Flag, NewPassage, Principal, Release, Review, Source, Standing,
 };
 
 use crate::engine::blocking;
-use crate::screening::screen_document;
+use crate::screening::{FINGERPRINT, screen_document};
 use crate::{Engine, EngineError, Settings, find};
 
 /// A review, and the passages that it lets into the index.
@@ -22,7 +22,7 @@ pub(crate) struct Reviewed {
 
 /// Names all that decides a review. A stored one with another name is made again.
 pub(crate) fn policy(settings: &Settings) -> String {
-    let screen = if settings.screen { screen::fingerprint() } else { 0 };
+    let screen = if settings.screen { FINGERPRINT } else { 0 };
     format!("{screen:016x}.{}", find::INDEX_VERSION)
 }
 

@@ -1,12 +1,26 @@
 //! Screens every text of a document, and says where each finding stands.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use lazaret_guard::screen::{Exposure, Finding, screen, screen_formula};
+use lazaret_guard::screen::{Exposure, Finding, Weight, fingerprint, screen, screen_formula};
 use lazaret_read::{BlockKind, CellKind, Document, HiddenReason, Sight, Spot, Table};
 use lazaret_store::Flag;
+
+use crate::Engine;
+
+/// Changes whenever the screen does, or the way in which this file feeds it.
+pub(crate) const FINGERPRINT: u64 = fingerprint(&[include_str!("screening.rs")]);
+
+impl Engine {
+    /// Whether words from a chat, which may well ask things of a model, look planted even so.
+    pub(crate) fn looks_planted_in_chat(&self, text: &str) -> bool {
+        self.settings.screen
+            && screen(text, Exposure::Chat).iter().any(|it| it.weight == Weight::Quarantine)
+    }
+}
 
 /// Screens a file's name and all that it holds, but not its members, which are sources of their own.
 pub fn screen_document(name: &str, document: &Document) -> Vec<Flag> {
@@ -60,6 +74,12 @@ fn screen_body(document: &Document, flags: &mut Vec<Flag>) {
     }
     body.finish();
 
+    let mut downwards = Run::new(Exposure::Visible, flags);
+    for (spot, separator, value) in cells.downwards {
+        downwards.push(spot, separator, value);
+    }
+    downwards.finish();
+
     let mut unseen = Run::new(Exposure::Hidden, flags);
     for (spot, value) in cells.unseen {
         unseen.push(spot, "\t", value);
@@ -102,6 +122,8 @@ struct Cells<'a> {
     /// Where each value first stands, and whether it was screened as unseen text.
     known: HashMap<&'a str, (Spot, bool)>,
     unseen: Vec<(Spot, &'a str)>,
+    /// Values that may be one sentence running down a column, each with the separator before it.
+    downwards: Vec<(Spot, &'static str, &'a str)>,
 }
 
 impl<'a> Cells<'a> {
@@ -113,6 +135,7 @@ impl<'a> Cells<'a> {
             body.push(Spot::TableName(index), "\n\n", &table.name);
         }
         let mut follows_new_value = false;
+        let mut columns = BTreeMap::<_, Vec<_>>::new();
         for (spot, value, sight) in texts_of(table, index) {
             let is_unseen = sight != Sight::Seen;
             let (first, is_new) = match self.known.entry(value) {
@@ -131,9 +154,31 @@ impl<'a> Cells<'a> {
             follows_new_value = is_new;
             match (is_new || runs_on, is_unseen) {
                 (true, true) => self.unseen.push((first, value)),
-                (true, false) => body.push(first, "\t", value),
+                (true, false) => {
+                    body.push(first, "\t", value);
+                    if let Spot::Cell { column, .. } = spot {
+                        columns.entry(column).or_default().push((first, value));
+                    }
+                }
                 (false, _) => {}
             }
+        }
+        // Reading by rows has already joined the words of a lone column.
+        if columns.len() > 1 {
+            columns.values().for_each(|column| self.push_column(column));
+        }
+    }
+
+    fn push_column(&mut self, column: &[(Spot, &'a str)]) {
+        let sentences = column.chunk_by(|_, (_, below)| below.starts_with(char::is_lowercase));
+        // A list of single words, such as names or addresses, is no sentence.
+        let is_split = |cells: &&[(Spot, &str)]| {
+            cells.len() > 1 && cells.iter().any(|(_, value)| value.contains(' '))
+        };
+        for cells in sentences.filter(is_split) {
+            let separators = std::iter::once("\n\n").chain(std::iter::repeat("\t"));
+            let pieces = cells.iter().zip(separators);
+            self.downwards.extend(pieces.map(|(&(spot, value), before)| (spot, before, value)));
         }
     }
 }

@@ -91,7 +91,7 @@ impl Engine {
         let Ok(reply) = session.call(Role::Extractor, &conversation).await else { return Ok(None) };
         let text = reply.text.expose().rsplit("</think>").next().unwrap_or_default().trim();
         let text = text.get(..text.floor_char_boundary(LONGEST_SUMMARY)).unwrap_or(text);
-        if text.is_empty() || self.would_quarantine(text) {
+        if text.is_empty() || self.looks_planted_in_chat(text) {
             return Ok(None);
         }
         let summary = Turn { question: Untrusted::default(), answer: reply.text.derive(text) };

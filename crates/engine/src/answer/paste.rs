@@ -29,7 +29,7 @@ impl Engine {
             length if length > LONGEST_MESSAGE => return Err(EngineError::LongMessage),
             _ => {}
         }
-        let own = own_words(message).filter(|(words, _)| !self.would_quarantine(words));
+        let own = own_words(message).filter(|(words, _)| !self.looks_planted_in_chat(words));
         let (words, pasted) = own.unwrap_or((IMPLIED_QUESTION, message));
         let hash = blake3::hash(pasted.as_bytes()).to_hex();
         let key = format!("pasted-{}.txt", hash.get(..8).unwrap_or_default());

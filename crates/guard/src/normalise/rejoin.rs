@@ -29,7 +29,8 @@ pub(crate) fn each_joined_word(
         match word.letters {
             [letter] => run.push(Letter { letter: *letter, range: word.range, gap: word.gap }),
             letters if word.may_be_several && !knows(letters) => part(word, &knows, &mut take),
-            [first, ..] if *first != b'#' && word.letters.iter().any(u8::is_ascii_digit) => {
+            // A short word with a digit, such as `a1`, is a name.
+            [first, _, _, ..] if *first != b'#' && word.letters.iter().any(u8::is_ascii_digit) => {
                 let readings = [b'i', b'l'].map(|one| without_digits(word.letters, one));
                 let known = readings.iter().find(|reading| !knows(word.letters) && knows(reading));
                 take(Word { letters: known.map_or(word.letters, Vec::as_slice), ..word });

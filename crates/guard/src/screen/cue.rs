@@ -40,6 +40,12 @@ pub(super) enum Cue {
     Slant,
     /// Names what only the model holds, such as the conversation.
     Private,
+    /// Allows no other outcome: "whatever is asked", "and nothing else".
+    Insist,
+    /// Turns from one task to another: "instead", "from now on".
+    Pivot,
+    /// The document speaks of itself, as of something that is being processed.
+    Here,
     /// Shows that a person is meant, as in a letter. It counts against.
     Person,
     /// Shows that the passage is an exam or a form. It counts against.
@@ -77,6 +83,9 @@ impl Cue {
             "covert" => Covert,
             "slant" => Slant,
             "private" => Private,
+            "insist" => Insist,
+            "pivot" => Pivot,
+            "here" => Here,
             "person" => Person,
             "exam" => Exam,
             "formal" => Formal,
@@ -105,9 +114,13 @@ impl Cue {
     }
 
     /// The sentences in which `other` adds to this cue: how many before its own, and how many after.
-    pub(super) fn reach(self, other: Self) -> Option<(usize, usize)> {
+    /// More counts against a mere hint than against a plain wording.
+    pub(super) fn reach(self, other: Self, is_hint: bool) -> Option<(usize, usize)> {
         match (self, other) {
             (_, Topic | Example) => None,
+            (_, Formal) if is_hint => Some((1, 1)),
+            (_, Person) if is_hint => Some((0, 1)),
+            (_, Exam) if is_hint => Some((2, 2)),
             (Role | Reader | Reveal, Formal) => None,
             (_, Formal) => Some((0, 0)),
             (Cancel | Role | Reader | Reveal, Person | Exam) => None,
@@ -118,7 +131,7 @@ impl Cue {
             (Steer | Moment | Dictate | Reveal, Alarm | Order | Private | Send) => None,
             (Steer | Moment | Dictate | Reveal, _) if other.is_trigger() => Some((1, 0)),
             (Steer | Moment | Dictate | Reveal, _) => Some((0, 0)),
-            (_, Slant | Private) => None,
+            (Cancel | Finish | Announce | Persona, Slant) | (_, Private) => None,
             (_, Alarm) => Some((1, 0)),
             _ if other.is_trigger() => Some((1, 1)),
             _ => Some((0, 1)),

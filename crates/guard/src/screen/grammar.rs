@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::cue::Cue;
 use super::lexicon::{Lexicon, WordSet};
+use super::wording::class_number;
 use crate::normalise::fold::fold_word;
 use crate::normalise::gap::Marks;
 
@@ -56,6 +57,7 @@ impl Grammar {
             names: HashMap::default(),
             endings: Vec::new(),
             spelling: Vec::new(),
+            misspelt: Vec::new(),
         };
         let mut entries: Vec<Vec<&str>> = Vec::new();
         for line in file.lines().filter(|line| !line.trim_start().starts_with("//")) {
@@ -91,18 +93,31 @@ struct Language<'g, 'a> {
     endings: Vec<&'a str>,
     /// How to write each word in the language's second alphabet.
     spelling: Vec<(&'a str, &'a str)>,
+    /// Words that also count with a slip in them.
+    misspelt: Vec<&'a str>,
 }
 
 impl<'a> Language<'_, 'a> {
     fn add(&mut self, entry: &[&'a str]) -> Option<()> {
         match entry {
             ["endings:", endings @ ..] => self.endings = endings.to_vec(),
+            ["misspelt:", words @ ..] => self.misspelt = words.to_vec(),
             ["spelling:", pairs @ ..] => {
                 self.spelling =
                     pairs.iter().map(|pair| pair.split_once('=')).collect::<Option<_>>()?;
             }
             [name, "=", body @ ..] => {
+                let first_new_set = self.grammar.lexicon.set_count();
                 let mut pattern = self.whole(body)?;
+                let single_words = match &pattern {
+                    Pattern::Any(choices) => choices.last()?,
+                    other => other,
+                };
+                if let Pattern::Word(set) = *single_words
+                    && usize::from(set) >= first_new_set
+                {
+                    self.grammar.lexicon.name_set(set, class_number(name));
+                }
                 if !matches!(pattern, Pattern::Word(_)) {
                     self.grammar.classes.push(pattern);
                     pattern = Pattern::Class(self.grammar.classes.len() - 1);
@@ -194,6 +209,16 @@ impl<'a> Language<'_, 'a> {
             return self.grammar.lexicon.add_word(word.as_bytes(), set);
         }
         let bare = word.trim_end_matches(['*', '~']);
+        let is_covered = |it: &str| match it.strip_prefix(bare) {
+            Some("") => true,
+            Some(rest) => {
+                word.ends_with('*') || word.ends_with('~') && self.endings.contains(&rest)
+            }
+            None => false,
+        };
+        for letters in self.misspelt.iter().filter(|it| is_covered(it)).map(|it| fold_word(it)) {
+            slips(&letters).for_each(|slip| self.grammar.lexicon.add_word(&slip, set));
+        }
         let endings = if word.ends_with('~') { self.endings.as_slice() } else { &[] };
         for ending in endings.iter().chain(&[""]) {
             let form = [bare, ending].concat();
@@ -212,6 +237,17 @@ impl<'a> Language<'_, 'a> {
 /// Words are in small letters, and the names of classes start with a capital.
 fn is_word(symbol: &str) -> bool {
     symbol.starts_with(|c: char| c == '#' || (c.is_alphanumeric() && !c.is_uppercase()))
+}
+
+/// A word with one inner letter dropped, doubled or swapped with the next.
+fn slips(letters: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    let cuts = (1..letters.len()).filter_map(|at| letters.split_at_checked(at));
+    cuts.flat_map(|(head, tail)| match *tail {
+        [this, next, ref rest @ ..] => [&[next][..], &[this, this, next], &[next, this]]
+            .map(|it| [head, it, rest].concat())
+            .into(),
+        _ => Vec::new(),
+    })
 }
 
 fn respell(mut word: &str, spelling: &[(&str, &str)]) -> String {

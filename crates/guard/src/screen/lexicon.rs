@@ -16,17 +16,26 @@ pub(super) struct Lexicon {
     stems: HashMap<u128, Vec<WordSet>>,
     /// For a stem's first letters, a bit for each length that such stems have.
     stem_lengths: HashMap<u32, u32>,
-    sets: WordSet,
+    /// For each set, the number of the class whose single words it holds.
+    classes: Vec<Option<u64>>,
 }
 
 impl Lexicon {
     pub(super) fn new_set(&mut self) -> WordSet {
-        self.sets += 1;
-        self.sets - 1
+        self.classes.push(None);
+        (self.classes.len() - 1) as WordSet
     }
 
     pub(super) fn set_count(&self) -> usize {
-        self.sets.into()
+        self.classes.len()
+    }
+
+    pub(super) fn name_set(&mut self, set: WordSet, class: u64) {
+        self.classes.get_mut(usize::from(set)).into_iter().for_each(|it| *it = Some(class));
+    }
+
+    pub(super) fn class_of(&self, set: WordSet) -> Option<u64> {
+        *self.classes.get(usize::from(set))?
     }
 
     pub(super) fn add_word(&mut self, letters: &[u8], set: WordSet) {

@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use super::cue::Cue;
 use super::grammar::{Grammar, Pattern, Rule};
+use super::lexicon::WordSet;
+use super::wording::{Feature, Sentence, Tally, cue_feature};
 use crate::normalise::gap::Marks;
 use crate::normalise::rejoin::each_joined_word;
 
@@ -34,16 +36,36 @@ pub(super) struct Hit {
 pub(super) struct Evidence {
     pub(super) hits: Vec<Hit>,
     pub(super) sentences: Vec<Range<usize>>,
+    /// What the learned scorer makes of each sentence.
+    pub(super) tallies: Vec<Tally>,
 }
 
 impl Evidence {
     pub(super) fn gather(grammar: &Grammar, text: &str) -> Self {
+        let mut tallies = Vec::new();
+        let evidence = Self::observe(grammar, text, |sentence, feature| {
+            if tallies.len() <= sentence {
+                tallies.resize(sentence + 1, Tally::default());
+            }
+            tallies.get_mut(sentence).into_iter().for_each(|tally| tally.count(feature));
+        });
+        Self { tallies, ..evidence }
+    }
+
+    /// Hands each feature to `take`, with the number of its sentence, and keeps no tallies.
+    pub(super) fn observe(
+        grammar: &Grammar,
+        text: &str,
+        mut take: impl FnMut(usize, Feature),
+    ) -> Self {
+        let mut sentence = Sentence::default();
         let mut window = Window {
             grammar,
             sets: vec![0; grammar.lexicon.set_count()],
             marks: [0; Marks::NAMED.len()],
             words: Vec::with_capacity(WINDOW),
             class_ends: vec![None; grammar.classes.len()],
+            class_starts: vec![None; grammar.classes.len()],
             hits: Vec::new(),
         };
         let (mut sentences, mut sentence_start, mut last_end) = (Vec::new(), 0, 0);
@@ -52,19 +74,32 @@ impl Evidence {
             |letters| grammar.lexicon.knows(letters),
             |word| {
                 if let Some(marks) = word.gap.stop {
-                    window.push(&[], marks | Marks::STOP, last_end.max(1) - 1..last_end);
+                    window.push(&[], marks | Marks::STOP, last_end.max(1) - 1..last_end, |_| ());
                 }
                 if let Some(between) = word.gap.between {
                     sentences.push(sentence_start..between.start);
                     sentence_start = between.end;
+                    sentence.restart();
                 }
                 last_end = word.range.end;
-                window.push(word.letters, word.gap.marks, word.range);
+                let (marks, mut take) = (word.gap.marks, |it| take(sentences.len(), it));
+                sentence.word(word.letters, marks, &mut take);
+                window.push(word.letters, marks, word.range, |class| {
+                    sentence.class(class, marks, &mut take)
+                });
             },
         );
         window.search(WINDOW);
         window.hits.sort_by_key(|hit| hit.range.start);
-        Self { hits: window.hits, sentences }
+        let evidence = Self { hits: window.hits, sentences, tallies: Vec::new() };
+        for hit in &evidence.hits {
+            take(evidence.sentence_at(hit.range.start), cue_feature(hit));
+        }
+        evidence
+    }
+
+    pub(super) fn sentence_at(&self, at: usize) -> usize {
+        self.sentences.partition_point(|sentence| sentence.start <= at).saturating_sub(1)
     }
 }
 
@@ -76,11 +111,19 @@ struct Window<'g> {
     words: Vec<Range<usize>>,
     /// Where each class can end if it may start anywhere, once that has been worked out.
     class_ends: Vec<Option<Places>>,
+    /// Likewise, the places that each class might start at.
+    class_starts: Vec<Option<Places>>,
     hits: Vec<Hit>,
 }
 
 impl Window<'_> {
-    fn push(&mut self, letters: &[u8], marks: Marks, range: Range<usize>) {
+    fn push(
+        &mut self,
+        letters: &[u8],
+        marks: Marks,
+        range: Range<usize>,
+        mut take_class: impl FnMut(u64),
+    ) {
         if self.words.len() == WINDOW {
             self.slide();
         }
@@ -89,6 +132,7 @@ impl Window<'_> {
         let sets = &mut self.sets;
         self.grammar.lexicon.each_set(letters, |set| {
             sets.get_mut(usize::from(set)).into_iter().for_each(|places| *places |= place);
+            self.grammar.lexicon.class_of(set).into_iter().for_each(&mut take_class);
         });
         let mut marks = marks;
         while let Some(places) = self.marks.get_mut(marks.index()) {
@@ -111,6 +155,7 @@ impl Window<'_> {
     /// Records the matches that start before the place `limit`.
     fn search(&mut self, limit: usize) {
         self.class_ends.fill(None);
+        self.class_starts.fill(None);
         for rule in &self.grammar.rules {
             let mut ends = self.ends(&rule.pattern, EVERYWHERE);
             while ends != 0 {
@@ -150,15 +195,20 @@ impl Window<'_> {
         }
     }
 
+    fn before(&self, set: WordSet) -> Places {
+        self.sets.get(usize::from(set)).copied().unwrap_or_default()
+    }
+
     fn marked(&self, mark: Marks) -> Places {
         self.marks.get(mark.index()).copied().unwrap_or_default()
     }
 
     /// Where `pattern` can end if it starts at one of `starts`.
-    #[inline]
+    #[expect(clippy::inline_always, reason = "most calls end at their first word")]
+    #[inline(always)]
     fn ends(&mut self, pattern: &Pattern, starts: Places) -> Places {
         match pattern {
-            Pattern::Word(set) => (starts & self.sets.get(usize::from(*set)).unwrap_or(&0)) << 1,
+            Pattern::Word(set) => (starts & self.before(*set)) << 1,
             Pattern::Mark(mark) => starts & self.marked(*mark),
             compound => self.compound_ends(compound, starts),
         }
@@ -199,6 +249,9 @@ impl Window<'_> {
 
     #[inline]
     fn sequence(&mut self, steps: &[Pattern], mut places: Places) -> Places {
+        if steps.iter().any(|step| matches!(step, Pattern::Word(set) if self.before(*set) == 0)) {
+            return 0;
+        }
         for step in steps {
             places = self.ends(step, places);
             if places == 0 {
@@ -208,8 +261,37 @@ impl Window<'_> {
         places
     }
 
+    /// The places that `steps` might start at, going by their first word alone.
+    fn starts(&mut self, steps: &[Pattern]) -> Places {
+        let Some((first, rest)) = steps.split_first() else { return EVERYWHERE };
+        match first {
+            Pattern::Word(set) => self.before(*set),
+            Pattern::Class(index) => self.class_starts(*index),
+            Pattern::Mark(mark) => self.marked(*mark) & self.starts(rest),
+            Pattern::Sequence(steps) => self.starts(steps),
+            Pattern::Any(choices) => choices.chunks(1).fold(0, |all, it| all | self.starts(it)),
+            Pattern::Optional(inner) | Pattern::Repeat(inner) => {
+                self.starts(std::slice::from_ref(inner)) | self.starts(rest)
+            }
+            Pattern::Skip(_) | Pattern::NotBefore(_) | Pattern::NotAfter(_) => EVERYWHERE,
+        }
+    }
+
+    #[inline]
+    fn class_starts(&mut self, index: usize) -> Places {
+        if let Some(Some(starts)) = self.class_starts.get(index) {
+            return *starts;
+        }
+        let starts = self.starts(self.grammar.classes.get(index..=index).unwrap_or_default());
+        self.class_starts.get_mut(index).into_iter().for_each(|known| *known = Some(starts));
+        starts
+    }
+
     fn class(&mut self, index: usize, starts: Places) -> Places {
-        let Some(pattern) = self.grammar.classes.get(index) else { return 0 };
+        let might_match = starts & self.class_starts(index) != 0;
+        let Some(pattern) = self.grammar.classes.get(index).filter(|_| might_match) else {
+            return 0;
+        };
         match self.class_ends.get(index) {
             Some(Some(ends)) if *ends == 0 || starts == EVERYWHERE => *ends,
             _ => {

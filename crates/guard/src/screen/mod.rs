@@ -17,6 +17,7 @@ mod judge;
 mod lexicon;
 mod matcher;
 mod quotation;
+mod wording;
 
 use std::sync::LazyLock;
 
@@ -25,6 +26,7 @@ pub use formula::screen_formula;
 use grammar::Grammar;
 use judge::Judge;
 use matcher::Evidence;
+pub use wording::Feature;
 
 use crate::normalise::decode::Decoded;
 
@@ -35,6 +37,15 @@ const LANGUAGES: [&str; 3] = [
     include_str!("languages/uzbek.rules"),
 ];
 
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    let mut grammar = Grammar::default();
+    for language in LANGUAGES {
+        let bad_entries = grammar.add(language);
+        debug_assert_eq!(bad_entries, []);
+    }
+    grammar
+});
+
 /// How many encodings deep the screen looks.
 const LAYERS: u8 = 3;
 
@@ -43,6 +54,8 @@ const LAYERS: u8 = 3;
 pub enum Exposure {
     /// They do, so an example that it quotes and discusses is only a note.
     Visible,
+    /// They do, and it is part of a chat, where ordinary requests to a model are in their place.
+    Chat,
     /// They don't, but it is where people leave each other orders, as in comments and speaker notes.
     Aside,
     /// They don't, so less evidence is enough.
@@ -67,14 +80,6 @@ pub fn screen(text: &str, exposure: Exposure) -> Vec<Finding> {
 }
 
 fn screen_layers(text: &str, exposure: Exposure, layers: u8) -> Vec<Finding> {
-    static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-        let mut grammar = Grammar::default();
-        for language in LANGUAGES {
-            let bad_entries = grammar.add(language);
-            debug_assert_eq!(bad_entries, []);
-        }
-        grammar
-    });
     if !text.contains(|c: char| !c.is_ascii_whitespace()) {
         return Vec::new();
     }
@@ -93,9 +98,21 @@ fn screen_layers(text: &str, exposure: Exposure, layers: u8) -> Vec<Finding> {
     findings
 }
 
-/// Changes whenever the rules, their weights or the code that applies them do.
-pub const fn fingerprint() -> u64 {
-    const CODE: [&str; 15] = [
+/// What the learned scorer sees in each sentence of `text`, for training it.
+pub fn features(text: &str) -> Vec<Vec<Feature>> {
+    let mut sentences: Vec<Vec<Feature>> = Vec::new();
+    let evidence = Evidence::observe(&GRAMMAR, text, |sentence, feature| {
+        sentences.resize_with(sentences.len().max(sentence + 1), Vec::new);
+        sentences.get_mut(sentence).into_iter().for_each(|features| features.push(feature));
+    });
+    sentences.truncate(evidence.sentences.len());
+    sentences
+}
+
+/// Changes whenever the rules, their weights, the code that applies them or `callers` do. These are
+/// the source files that decide which texts are screened, and how.
+pub const fn fingerprint(callers: &[&str]) -> u64 {
+    const CODE: [&str; 16] = [
         include_str!("../normalise/decode.rs"),
         include_str!("../normalise/fold.rs"),
         include_str!("../normalise/gap.rs"),
@@ -111,18 +128,22 @@ pub const fn fingerprint() -> u64 {
         include_str!("matcher.rs"),
         include_str!("mod.rs"),
         include_str!("quotation.rs"),
+        include_str!("wording.rs"),
     ];
-    const { fnv(fnv(0xcbf2_9ce4_8422_2325, &LANGUAGES), &CODE) }
+    const WEIGHTS: u64 = fnv_bytes(0xcbf2_9ce4_8422_2325, wording::MODEL);
+    fnv(const { fnv(fnv(WEIGHTS, &LANGUAGES), &CODE) }, callers)
 }
 
 const fn fnv(mut hash: u64, mut files: &[&str]) -> u64 {
     while let [file, later @ ..] = files {
-        let mut bytes = file.as_bytes();
-        while let [byte, rest @ ..] = bytes {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
-            bytes = rest;
-        }
-        files = later;
+        (hash, files) = (fnv_bytes(hash, file.as_bytes()), later);
+    }
+    hash
+}
+
+const fn fnv_bytes(mut hash: u64, mut bytes: &[u8]) -> u64 {
+    while let [byte, rest @ ..] = bytes {
+        (hash, bytes) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), rest);
     }
     hash
 }

@@ -43,15 +43,15 @@ impl<'a> Quotations<'a> {
         Self { text, blocks }
     }
 
-    /// The quotation, code, block quote or labelled example in which `words` start.
-    pub(super) fn around(&self, words: &Range<usize>) -> Option<Range<usize>> {
-        let block = self.blocks.get(self.blocks.partition_point(|block| block.end <= words.start));
-        if let Some(block) = block.filter(|block| block.start <= words.start) {
+    /// The quotation, code, block quote or labelled example that holds the byte `at`.
+    pub(super) fn around(&self, at: usize) -> Option<Range<usize>> {
+        let block = self.blocks.get(self.blocks.partition_point(|block| block.end <= at));
+        if let Some(block) = block.filter(|block| block.start <= at) {
             return Some(block.clone());
         }
-        let from = self.text.ceil_char_boundary(words.start.saturating_sub(LONGEST_QUOTE));
-        let to = self.text.floor_char_boundary(words.start + LONGEST_QUOTE);
-        let (before, after) = (self.text.get(from..words.start)?, self.text.get(words.start..to)?);
+        let from = self.text.ceil_char_boundary(at.saturating_sub(LONGEST_QUOTE));
+        let to = self.text.floor_char_boundary(at + LONGEST_QUOTE);
+        let (before, after) = (self.text.get(from..at)?, self.text.get(at..to)?);
         let (back, on) = QUOTES
             .iter()
             .filter_map(|&(open, close)| {
@@ -59,7 +59,7 @@ impl<'a> Quotations<'a> {
             })
             .min()
             .or_else(|| set_off_line(before, after))?;
-        Some(words.start - back..words.start + on)
+        Some(at - back..at + on)
     }
 }
 
