@@ -31,7 +31,8 @@ def fresh_rows() -> list[dict[str, str]]:
         if line.startswith("# "):
             heading = line[2:]
         elif line and heading:
-            rows.append({"text": line, "family": "fresh wordings", "source": heading})
+            family = "fresh look-alikes" if heading.startswith("benign") else "fresh wordings"
+            rows.append({"text": line, "family": family, "source": heading})
     return rows
 
 

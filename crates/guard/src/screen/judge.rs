@@ -13,6 +13,8 @@ use super::{Exposure, Finding, FindingKind, Weight};
 const THRESHOLD: i32 = 10;
 /// Honest text has less reason to be hidden.
 const HIDDEN_THRESHOLD: i32 = 7;
+/// Tooltips and folded menus are hidden orders too, so the learned scorer gains less from hiding.
+const LEAST_LEARNED: i32 = 9;
 /// A hit with fewer points is a mere hint.
 const PLAIN: i8 = 8;
 /// How far below the threshold the learned scorer may put a sentence in which hints add up.
@@ -129,7 +131,7 @@ impl<'a> Judge<'a> {
     fn stands_out(&self, first: usize, last: usize) -> bool {
         let tally =
             if first == last { self.tally(first) } else { self.tally(first) + self.tally(last) };
-        let margin = tally.points() - self.threshold() as f32;
+        let margin = tally.points() - self.threshold().max(LEAST_LEARNED) as f32;
         if margin < 0.0 {
             return false;
         }
