@@ -7,6 +7,8 @@ use crate::{Context, Document, Format, ReadError, format, member};
 
 pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let package = Package::open(bytes, context)?;
+    // Read as source code, an Office file's parts would show its hidden text.
+    package.must_be("a ZIP archive")?;
     let entries = package.entries().par_iter().filter(|entry| !is_litter(&entry.name));
     let members: Vec<_> = entries
         .map(|entry| {

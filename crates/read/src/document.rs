@@ -153,6 +153,10 @@ impl Block {
 }
 
 impl Document {
+    pub(crate) fn cell_count(&self) -> u64 {
+        self.tables.iter().flat_map(Table::rows).map(|row| row.width() as u64).sum()
+    }
+
     /// A document with nothing in it yet.
     pub fn new(format: Format) -> Self {
         Self { format, ..Self::default() }

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::decode::{charset_in, marked_as_utf8};
+use crate::package::Package;
 use crate::shape::{Shape, describe, is_encrypted_office_file};
 use crate::{Context, Document, Limit, ReadError};
 
@@ -56,10 +57,17 @@ const FILE_TYPES: &[FileType] = &[
     },
     FileType {
         name: "a web page",
-        extensions: "html htm xhtml",
-        media_types: "text/html application/xhtml+xml",
+        extensions: "html htm",
+        media_types: "text/html",
         shapes: &[Shape::Text],
         read: crate::html::read,
+    },
+    FileType {
+        name: "a web page",
+        extensions: "xhtml",
+        media_types: "application/xhtml+xml",
+        shapes: &[Shape::Text],
+        read: crate::html::read_xhtml,
     },
     FileType {
         name: "Markdown",
@@ -227,7 +235,11 @@ fn read_as(
             });
         }
     }
-    (file_type.read)(bytes, context).map(finish)
+    let read = (file_type.read)(bytes, context);
+    if matches!(read, Err(ReadError::Damaged { .. })) && Shape::Zip.fits(bytes) {
+        Package::open(bytes, context)?.must_be(file_type.name)?;
+    }
+    read.map(finish)
 }
 
 /// What every document goes through, whatever its format.

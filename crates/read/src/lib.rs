@@ -33,6 +33,7 @@ mod pdf;
 mod picture;
 mod place;
 mod shape;
+mod swatch;
 mod table;
 mod text;
 mod view;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Limit, Ocr, ReadError};
+use crate::{Document, Limit, Ocr, ReadError};
 
 const MB: u64 = 1_000_000;
 
@@ -113,6 +113,12 @@ impl<'a> Context<'a> {
 
     pub fn spend_cells(&self, cells: u64) -> Result<(), ReadError> {
         self.spend(&self.spent.cells, Limit::Cells, cells)
+    }
+
+    /// Gives back the cells of a draft that is thrown away, so that they are not paid for twice.
+    pub fn discard(&self, draft: Document) {
+        let less = |spent: u64| Some(spent.saturating_sub(draft.cell_count()));
+        self.spent.cells.fetch_update(Ordering::Relaxed, Ordering::Relaxed, less).ok();
     }
 
     fn spend(&self, spent: &AtomicU64, limit: Limit, amount: u64) -> Result<(), ReadError> {

@@ -57,6 +57,41 @@ impl<'a> Package<'a> {
         self.by_name.get(&key(name)).copied()
     }
 
+    /// What the package is by its usual parts, in the words of `FILE_TYPES`.
+    fn kind(&self) -> Option<&'static str> {
+        let has = |name| self.find(name).is_some();
+        if let Some(entry) = self.find("mimetype").filter(|_| has("content.xml")) {
+            let media_type = self.read(entry).ok()?;
+            let kind = media_type.strip_prefix(b"application/vnd.oasis.opendocument.")?;
+            return Some(match kind.strip_suffix(b"-template").unwrap_or(kind) {
+                b"text" => "an OpenDocument text",
+                b"spreadsheet" => "a workbook",
+                b"presentation" => "an OpenDocument presentation",
+                _ => "an OpenDocument file",
+            });
+        }
+        if !has("_rels/.rels") && !has("[Content_Types].xml") && !has("content.xml") {
+            return Some("a ZIP archive");
+        }
+        let main_parts = [
+            ("word/document.xml", "a Word document"),
+            ("ppt/presentation.xml", "a PowerPoint presentation"),
+            ("xl/workbook.xml", "a workbook"),
+            ("xl/workbook.bin", "a workbook"),
+        ];
+        main_parts.into_iter().find(|(part, _)| has(part)).map(|(_, kind)| kind)
+    }
+
+    /// Refuses a package that is plainly something else than its name says.
+    pub fn must_be(&self, named: &str) -> Result<(), ReadError> {
+        match self.kind() {
+            Some(found) if found != named => {
+                Err(ReadError::Misnamed { named: named.into(), found: found.into() })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// All of one file.
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>, ReadError> {
         let mut bytes = Vec::new();

@@ -5,9 +5,12 @@ use std::fmt::Write;
 use scraper::ElementRef;
 
 use super::attribute;
-use super::css::colour::{LONGEST_PICTURE_URL, is_jpeg, legacy_colour};
-use super::css::value::among;
+use super::css::colour::{is_jpeg, legacy_colour};
+use super::css::value::{Value, among, parse_text};
 use crate::HiddenReason;
+
+/// A larger `img` is not decoded, since a saved page holds hundreds that no text lies on.
+const LONGEST_PICTURE_URL: usize = 20_000;
 
 const SVG_PROPERTIES: &str =
     "fill fill-opacity stroke opacity display visibility font-size color text-anchor overflow";
@@ -29,7 +32,8 @@ pub fn presentation(element: ElementRef<'_>, quirks: bool) -> String {
         "table" if quirks => declare("font-size", "medium"),
         "html" if wants_dark_scheme(element) => declare("color-scheme", "dark"),
         "img" | "video" | "canvas" | "iframe" => {
-            declare("background-image", &picture(attribute(element, "src").unwrap_or_default()));
+            let source = attribute(element, "src").unwrap_or_default();
+            declare("background-image", &picture(source, LONGEST_PICTURE_URL));
         }
         _ => {}
     }
@@ -41,7 +45,7 @@ pub fn presentation(element: ElementRef<'_>, quirks: bool) -> String {
             ("font", "size") => declare("font-size", "small"),
             (_, "bgcolor") if is_table_part() => declare("background-color", &legacy_colour(value)),
             (_, "background") if is_table_part() && !value.is_empty() => {
-                declare("background-image", &picture(value));
+                declare("background-image", &picture(value, usize::MAX));
             }
             ("img" | "video" | "canvas" | "iframe" | "marquee", "width" | "height") => {
                 declare(name, &pixels(value));
@@ -65,9 +69,9 @@ fn wants_dark_scheme(html: ElementRef<'_>) -> bool {
 }
 
 /// Pictures whose colours are not known look alike, so that their elements share a style.
-fn picture(url: &str) -> String {
+fn picture(url: &str, longest: usize) -> String {
     let url = match (url.starts_with("data:"), is_jpeg(url)) {
-        (true, _) if url.len() <= LONGEST_PICTURE_URL => url,
+        (true, _) if url.len() <= longest => url,
         (true, true) => "data:image/jpeg,",
         (true, false) => "data:,",
         (false, true) => "picture.jpg",
@@ -111,13 +115,14 @@ fn svg_presentation(element: ElementRef<'_>, declare: &mut impl FnMut(&str, &str
             (_, "x") => declare("left", &first()),
             (_, "y") => declare("top", &first()),
             (_, "width" | "height") => declare(name, &pixels(value)),
-            (_, "transform") => declare(name, value),
+            (_, "transform") => declare(name, &svg_transform(value)),
             _ if among(SVG_PROPERTIES, name) => declare(name, value),
             _ => {}
         }
     }
     if tag == "image" {
-        declare("background-image", &picture(attribute(element, "href").unwrap_or_default()));
+        let source = attribute(element, "href").unwrap_or_default();
+        declare("background-image", &picture(source, LONGEST_PICTURE_URL));
     }
     if let Some([_, _, width, height]) = view_box(element) {
         let zoom = [(number("width"), width), (number("height"), height)]
@@ -131,6 +136,25 @@ fn svg_presentation(element: ElementRef<'_>, declare: &mut impl FnMut(&str, &str
     if let Some([left, top, ..]) = element.parent().and_then(ElementRef::wrap).and_then(view_box) {
         declare("translate", &format!("{}px {}px", -left, -top));
     }
+}
+
+/// SVG leaves out the units and commas that CSS needs. The centre of a rotation is dropped.
+fn svg_transform(attribute: &str) -> String {
+    let steps = parse_text(attribute);
+    let in_css = |(name, arguments): (&str, &[Value])| {
+        let (unit, most) = match name {
+            "translate" => ("px", 2),
+            "rotate" | "skewx" | "skewy" => ("deg", 1),
+            _ => ("", 6),
+        };
+        let number = |part: &Value| match part {
+            Value::Number(number, _) => Some(format!("{number}{unit}")),
+            _ => None,
+        };
+        let numbers: Vec<_> = arguments.iter().filter_map(number).take(most).collect();
+        format!("{name}({}) ", numbers.join(","))
+    };
+    steps.iter().filter_map(Value::function).map(in_css).collect()
 }
 
 fn view_box(element: ElementRef<'_>) -> Option<[f32; 4]> {

@@ -62,8 +62,9 @@ struct Inputs<'a> {
     medium: Medium,
     browser: Vec<Match>,
     page: Vec<Match>,
-    presentation: String,
-    inline: &'a str,
+    /// Not empty strings, which `memcmp` is slow to compare: they point at no memory.
+    presentation: Option<String>,
+    inline: Option<&'a str>,
 }
 
 pub struct Cascade<'a> {
@@ -105,8 +106,9 @@ impl<'a> Cascade<'a> {
             medium,
             browser: Vec::new(),
             page: Vec::new(),
-            presentation: presentation(element, self.quirks == QuirksMode::Quirks),
-            inline: super::attribute(element, "style").unwrap_or_default(),
+            presentation: Some(presentation(element, self.quirks == QuirksMode::Quirks))
+                .filter(|css| !css.is_empty()),
+            inline: super::attribute(element, "style"),
         };
         let mut context = MatchingContext::new(
             MatchingMode::Normal,
@@ -142,9 +144,10 @@ impl<'a> Cascade<'a> {
     }
 
     fn look(&mut self, inputs: &Inputs<'_>, target: Target, parent: &Look) -> Rc<Look> {
-        let own =
-            |css| if target == Target::Element { parse_declarations(css) } else { Vec::new() };
-        let (presentation, inline) = (own(&inputs.presentation), own(inputs.inline));
+        let own = |css: Option<&str>| {
+            css.filter(|_| target == Target::Element).map(parse_declarations).unwrap_or_default()
+        };
+        let (presentation, inline) = (own(inputs.presentation.as_deref()), own(inputs.inline));
         let sheet = &self.rules.sheet;
         let is_root = inputs.medium == Medium::Root && target == Target::Element;
         let registered = if is_root { sheet.registered.as_slice() } else { &[] };

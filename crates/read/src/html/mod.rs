@@ -19,6 +19,7 @@ mod properties;
 mod rules;
 mod sight;
 mod style;
+mod xhtml;
 
 use std::borrow::Cow;
 
@@ -34,6 +35,10 @@ const DECLARATION_BYTES: usize = 8192;
 
 pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     read_text(&text_of(bytes), context)
+}
+
+pub(crate) fn read_xhtml(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+    read_text(&xhtml::as_html(&text_of(bytes)), context)
 }
 
 pub(crate) fn read_text(html: &str, context: &Context<'_>) -> Result<Document, ReadError> {

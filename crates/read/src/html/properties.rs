@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::css::colour::{Image, Palette, Rgba};
+use super::css::grammar::{self, SYSTEM_FONTS};
 use super::css::length::{DEFAULT_FONT_SIZE, Length, Units};
 use super::css::value::{Value, among, comma_separated, single};
 use super::effects::{Blend, Filter, NARROWEST_OPENING, Transform, four_sides, shape_is_empty};
@@ -10,9 +11,6 @@ use super::style::{Display, Margin, NORMAL_LINE_HEIGHT, Overflow, Position, Side
 use crate::colour::Rgb;
 
 pub static INITIAL: LazyLock<Style> = LazyLock::new(Style::default);
-
-const BACKGROUND_WORDS: &str = "none repeat no-repeat repeat-x repeat-y space round scroll fixed \
-    local left right top bottom center cover contain auto border-box padding-box content-box text";
 
 const PREFIXED_ONLY: &str =
     "text-fill-color text-stroke text-stroke-color text-stroke-width text-security";
@@ -75,6 +73,9 @@ impl Style {
             lenient: a.lenient,
         };
         let palette = Palette { current: text.colour, dark_scheme: self.text.dark_scheme, units };
+        if a.copied.is_none() && !grammar::allows(name, a.value, palette) {
+            return None;
+        }
         if name == "all" {
             let variables = self.text.variables;
             *self = a.copied?.clone();
@@ -111,6 +112,7 @@ impl Style {
             "stroke" => set!(self.text.svg_stroke, a, svg_paint()?),
             "fill-opacity" => set!(self.text.svg_fill_opacity, a, units.number(one?)?),
             "font-size" => set!(self.text.font_size, a, font_size(one?, units)?),
+            "font" if has(SYSTEM_FONTS) && one.is_some() => self.text.font_size = 13.0,
             "font" => set!(self.text.font_size, a, size_in_font(value, units)?),
             "line-height" => set!(self.text.line_height, a, line_height(one?, units)?),
             "letter-spacing" if word == Some("normal") => self.text.letter_spacing = 0.0,
@@ -288,10 +290,6 @@ impl Style {
             let mut lengths = size.iter().map_while(|v| palette.units.evaluate(v, 100.0));
             lengths.any(|length| length <= NARROWEST_OPENING)
         };
-        let belongs = |part: &Value| {
-            part.word()
-                .is_none_or(|word| among(BACKGROUND_WORDS, word) || palette.colour(part).is_some())
-        };
         match name {
             "background-color" => {
                 set!(self.background.colour, a, Some(palette.colour(single(value)?)?))
@@ -299,7 +297,7 @@ impl Style {
             "background-image" => set!(self.background.images, a, palette.images(value)),
             "background-size" => set!(self.background.images_are_slivers, a, is_sliver(value)),
             "background-clip" => set!(self.background.fills_text, a, has("text")),
-            "background" if value.iter().all(belongs) => {
+            "background" => {
                 let size = value.split(|part| *part == Value::Sign('/')).nth(1);
                 set!(self.background.colour, a, palette.colour_among(value));
                 set!(self.background.images, a, palette.images(value));

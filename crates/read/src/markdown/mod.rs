@@ -17,6 +17,9 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_TASKLISTS);
 
+const SWALLOWING_TAGS: [&str; 9] =
+    ["iframe", "noembed", "noframes", "plaintext", "script", "style", "textarea", "title", "xmp"];
+
 pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let source = decode(bytes);
     let source = with_plain_line_ends(&source);
@@ -95,6 +98,7 @@ fn render(source: &str) -> Rendered {
         used.extend(rendered_part(event, range, source));
     }
 
+    let closed: HashSet<_> = events.iter().flat_map(|(event, _)| end_tags(event)).collect();
     let length = Cell::new(0);
     let mut html = Measured { text: "<!doctype html>".into(), length: &length };
     let mut starts = vec![(0, 0)];
@@ -110,6 +114,7 @@ fn render(source: &str) -> Rendered {
                 Event::Html(format!("<aside role=doc-footnote{hidden}>").into())
             }
             Event::End(TagEnd::FootnoteDefinition) => Event::Html("</aside>".into()),
+            Event::InlineHtml(tag) if is_only_mentioned(&tag, &closed) => Event::Text(tag),
             Event::FootnoteReference(_) => Event::Text("".into()),
             Event::TaskListMarker(done) => Event::Text(if done { "[x] " } else { "[ ] " }.into()),
             event => event,
@@ -118,6 +123,23 @@ fn render(source: &str) -> Rendered {
     // Writing to a string cannot fail.
     pulldown_cmark::html::write_html_fmt(&mut html, events).ok();
     Rendered { html: html.text, starts, dropped: gaps(used, source.len()) }
+}
+
+fn tag_name(after_bracket: &str) -> String {
+    after_bracket.chars().take_while(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+}
+
+fn end_tags(event: &Event<'_>) -> Vec<String> {
+    let (Event::Html(html) | Event::InlineHtml(html)) = event else { return Vec::new() };
+    html.split("</").skip(1).map(tag_name).collect()
+}
+
+/// As in "the <script> tag". GitHub shows these as text, where HTML would swallow all that follows.
+fn is_only_mentioned(tag: &str, closed: &HashSet<String>) -> bool {
+    let name = tag_name(tag.trim_start_matches('<'));
+    SWALLOWING_TAGS.contains(&name.as_str())
+        && tag.len() == name.len() + "<>".len()
+        && !closed.contains(&name)
 }
 
 fn starts_block(tag: &Tag<'_>) -> bool {

@@ -20,6 +20,7 @@ pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, Read
     let walk = |layers| walk(&parts, body, [&styles, &page_styles], blank.clone(), layers);
     let (mut document, layers) = walk(Layers::default())?;
     if !layers.is_empty() {
+        context.discard(document);
         document = walk(layers)?.0;
     }
     unused::set_aside(&parts, &mut document)?;

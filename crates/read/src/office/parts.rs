@@ -18,6 +18,8 @@ const WORTH_A_THREAD_BYTES: u64 = 1_000_000;
 pub(super) struct Parts<'a> {
     pub context: &'a Context<'a>,
     pub package: Package<'a>,
+    /// The size of the pictures that were decoded.
+    pub decoded_bytes: Cell<u64>,
     slots: Vec<Slot>,
     missing: Part,
 }
@@ -66,7 +68,7 @@ impl<'a> Parts<'a> {
     pub fn open(bytes: &'a [u8], context: &'a Context<'a>) -> Result<Self, ReadError> {
         let package = Package::open(bytes, context)?;
         let slots = package.entries().iter().map(|_| Slot::default()).collect();
-        Ok(Self { context, package, slots, missing: Part::default() })
+        Ok(Self { context, package, decoded_bytes: Cell::new(0), slots, missing: Part::default() })
     }
 
     fn slot(&self, name: &str) -> Option<(&Entry, &Slot)> {

@@ -51,8 +51,7 @@ pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, Read
     let mut document = Document::new(Format::Pdf);
     document.pages = Some(pages.len() as u32);
     layout::compose(read_pages(pages, &File::new(&catalog, context))?, &mut document);
-    let cells = document.tables.iter().flat_map(|table| table.rows()).map(|row| row.width() as u64);
-    context.spend_cells(cells.sum())?;
+    context.spend_cells(document.cell_count())?;
     catalog::add_metadata(&pdf, &mut document);
     document.members = catalog::members(&pdf, &catalog, context);
 

@@ -33,6 +33,27 @@ fn hidden_words_leave_their_sentence_whole_and_give_their_reason() {
 }
 
 #[test]
+fn xhtml_closes_its_empty_elements_and_has_cdata() {
+    let page = "<html><head><title/><script src='a.js'/><style><![CDATA[b{display:none}]]></style></head>\
+        <body><i hidden=''/><p>a<br/><![CDATA[<c>]]><b>d</b></p></body></html>";
+    let document = read("page.xhtml", page);
+    assert_eq!(document.visible_text(), "a\n<c>");
+    assert_eq!(hidden(&document), [(HiddenReason::NotDisplayed, "d")]);
+}
+
+#[test]
+fn text_is_judged_against_a_large_plain_picture() {
+    for (grey, seen) in [(255, ""), (0, "a")] {
+        let mut jpeg = std::io::Cursor::new(Vec::new());
+        let picture = image::GrayImage::from_pixel(2400, 1600, image::Luma([grey]));
+        picture.write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
+        let url: String = jpeg.get_ref().iter().map(|byte| format!("%{byte:02x}")).collect();
+        let page = format!("<p style='color:#fff;background:url(data:image/jpeg,{url})'>a");
+        assert_eq!(read("page.html", page).visible_text(), seen);
+    }
+}
+
+#[test]
 fn long_highlighted_code_stays_on_the_page() {
     for line_end in ["\n", " "] {
         let document = read(

@@ -23,6 +23,9 @@ fn markdown_is_judged_as_rendered() {
         (false, "a\n\n[^1]: MARKER"),
         (true, "a[^n]\n\n[^n]: MARKER"),
         (false, "<div hidden>\n\n# MARKER\n\n</div>"),
+        (true, "The <script> and <title> tags.\n\nMARKER"),
+        (false, "A <textarea>.\n\n<!-- MARKER -->"),
+        (false, "a <style>p{display:none}</style> MARKER"),
         (true, "<details>\n\nMARKER\n\n</details>"),
     ];
     for (seen, source) in cases {

@@ -1,8 +1,9 @@
 use lazaret_read::{Limit, Limits, Options, ReadError};
 
 use crate::open_document::package;
-use crate::word::docx;
+use crate::word::{docx, floating};
 use crate::workbook::xlsx;
+use crate::zip;
 
 #[test]
 fn small_files_that_swell_are_refused() {
@@ -21,6 +22,36 @@ fn small_files_that_swell_are_refused() {
     for (name, bytes, expected) in cases {
         let error = lazaret_read::read(name, &bytes, &options).unwrap_err();
         assert!(matches!(error, ReadError::TooLarge { limit, .. } if limit == expected), "{error}");
+    }
+}
+
+#[test]
+fn a_file_with_shapes_pays_for_its_cells_once() {
+    let table = format!(
+        "<w:tbl>{}</w:tbl>",
+        "<w:tr><w:tc><w:p><w:r><w:t>a</w:t></w:r></w:p></w:tc></w:tr>".repeat(80)
+    );
+    let options =
+        Options { limits: Limits { cells: 100, ..Limits::default() }, ..Options::default() };
+    let bytes = docx(&(floating(1, 0, "FFFFFF", "") + &table));
+    assert_eq!(lazaret_read::read("a.docx", &bytes, &options).unwrap().tables[0].height(), 80);
+}
+
+#[test]
+fn a_package_under_another_name_is_told_by_its_parts() {
+    let workbook = zip(&[("[Content_Types].xml", ""), ("xl/workbook.xml", "")]);
+    for (name, bytes, message) in [
+        ("a.docx", &workbook, "the name says a Word document, but the content is a workbook"),
+        ("a.zip", &workbook, "the name says a ZIP archive, but the content is a workbook"),
+        (
+            "a.ods",
+            &zip(&[("a.txt", "")]),
+            "the name says a workbook, but the content is a ZIP archive",
+        ),
+        ("a.xlsx", &workbook, "the file is damaged: its main part is missing"),
+    ] {
+        let error = lazaret_read::read(name, bytes, &Options::default()).unwrap_err();
+        assert_eq!(error.to_string(), message);
     }
 }
 

@@ -6,6 +6,7 @@ const STYLES: &str = "<style:style style:name='White' style:family='text'><style
     <style:style style:name='Heir' style:family='text' style:parent-style-name='White'/>\
     <style:style style:name='None' style:family='text'><style:text-properties text:display='none'/></style:style>\
     <style:style style:name='Dark' style:family='paragraph'><style:paragraph-properties fo:background-color='#000080'/></style:style>\
+    <style:style style:name='Solid' style:family='graphic'><style:graphic-properties draw:fill='solid' draw:fill-color='#ffffff'/></style:style>\
     <style:style style:name='Off' style:family='table'><style:table-properties table:display='false'/></style:style>";
 
 pub fn package(kind: &str, body: &str) -> Vec<u8> {
@@ -15,6 +16,8 @@ pub fn package(kind: &str, body: &str) -> Vec<u8> {
         ("text", "text"),
         ("table", "table"),
         ("fo", "xsl-fo-compatible"),
+        ("draw", "drawing"),
+        ("svg", "svg-compatible"),
     ];
     let declared = names
         .map(|(prefix, name)| {
@@ -72,4 +75,15 @@ fn cells_are_read_only_where_they_show() {
         );
         assert_sight(&read("a.ods", &package("spreadsheet", &body)), &body, reason);
     }
+}
+
+#[test]
+fn a_box_hides_the_cells_that_lie_wholly_under_it() {
+    let cell = |text| format!("<table:table-cell><text:p>{text}</text:p></table:table-cell>");
+    let body = format!(
+        "<table:table><table:shapes><draw:rect draw:style-name='Solid' svg:x='30pt' svg:y='0pt' svg:width='130pt' svg:height='20pt'/></table:shapes>\
+        <table:table-column table:number-columns-repeated='3'/><table:table-row>{}</table:table-row></table:table>",
+        ["SEEN", "GONE", "SEEN"].map(cell).concat()
+    );
+    assert_sight(&read("a.ods", &package("spreadsheet", &body)), &body, Some(Covered));
 }

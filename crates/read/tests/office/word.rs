@@ -32,7 +32,7 @@ fn paragraph(own: &str, run: &str, text: &str) -> String {
     format!("<w:p><w:pPr>{own}</w:pPr><w:r><w:rPr>{run}</w:rPr><w:t>{text}</w:t></w:r></w:p>")
 }
 
-fn floating(behind: u8, left: i32, fill: &str, content: &str) -> String {
+pub fn floating(behind: u8, left: i32, fill: &str, content: &str) -> String {
     format!(
         "<w:p><w:r><w:drawing><wp:anchor behindDoc='{behind}'><wp:positionH relativeFrom='page'>\
         <wp:posOffset>{left}</wp:posOffset></wp:positionH><wp:extent cx='4000000' cy='900000'/><wp:wrapNone/>\

@@ -1,7 +1,5 @@
 //! Colours, gradients and background pictures.
 
-use std::io::Cursor;
-
 use cssparser::color::{parse_hash_color, parse_named_color};
 use lightningcss::traits::Parse;
 use lightningcss::values::color::CssColor;
@@ -9,10 +7,7 @@ use lightningcss::values::color::CssColor;
 use super::length::Units;
 use super::value::{Value, among, comma_separated, single};
 use crate::colour::Rgb;
-
-/// A larger picture inside the page is not decoded, and counts as one of unknown colours.
-pub const LONGEST_PICTURE_URL: usize = 20_000;
-const MOST_PICTURE_BYTES: u64 = 4_000_000;
+use crate::swatch;
 
 const DARK_SYSTEM_COLOURS: &str = "canvastext windowtext buttontext fieldtext marktext menutext \
     infotext captiontext linktext visitedtext activetext graytext highlight accentcolor";
@@ -105,7 +100,7 @@ impl Palette {
     /// The layers among other things, from the top one down.
     pub fn images(self, values: &[Value]) -> Vec<Image> {
         let image = |value: &Value| match value {
-            Value::Url(url) => picture(url),
+            Value::Url(url) => url.picture.get_or_init(|| picture(&url.text)).clone(),
             Value::Function(name, stops) if name.ends_with("gradient") => {
                 let colours: Vec<_> = stops.iter().filter_map(|stop| self.colour(stop)).collect();
                 let unknown = Image::Unknown { opaque: false };
@@ -126,8 +121,7 @@ fn picture(url: &str) -> Option<Image> {
     } else if !url.starts_with("data:") {
         return Some(Image::Absent { opaque: is_jpeg(url) });
     }
-    let held = (url.len() <= LONGEST_PICTURE_URL).then(|| data_in(url)).flatten();
-    let colours = held.and_then(|bytes| sample_colours(&bytes));
+    let colours = data_in(url).and_then(|bytes| sample_colours(&bytes));
     Some(colours.map_or(Image::Unknown { opaque: is_jpeg(url) }, Image::Colours))
 }
 
@@ -137,13 +131,8 @@ pub fn is_jpeg(url: &str) -> bool {
 }
 
 fn sample_colours(bytes: &[u8]) -> Option<Vec<Rgba>> {
-    let mut reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
-    let mut limits = image::Limits::default();
-    limits.max_alloc = Some(MOST_PICTURE_BYTES);
-    reader.limits(limits);
-    let pixels = reader.decode().ok()?.into_rgba8();
-    let step = pixels.pixels().len() / 7 + 1;
-    Some(pixels.pixels().step_by(step).map(|pixel| Rgba::from_bytes(pixel.0)).collect())
+    let decoder = swatch::open(bytes).filter(|it| swatch::may_be_plain(it, bytes))?;
+    Some(swatch::sample(decoder, 3)?.into_iter().map(Rgba::from_bytes).collect())
 }
 
 /// What a `data:` URL holds.

@@ -1,6 +1,6 @@
 //! Lengths, numbers and angles, with `calc()` and its kin.
 
-use super::value::{Value, comma_separated};
+use super::value::{Value, among, comma_separated};
 
 /// The desktop window that pages are judged in, in pixels.
 pub const WINDOW_WIDTH: f32 = 1280.0;
@@ -26,6 +26,48 @@ impl Length {
     }
 }
 
+/// What a value measures, as the powers of length and angle in its unit.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Quantity([i32; 2]);
+
+impl Quantity {
+    pub const NUMBER: Self = Self([0, 0]);
+    pub const LENGTH: Self = Self([1, 0]);
+    pub const ANGLE: Self = Self([0, 1]);
+
+    pub fn fits(self, value: &Value) -> bool {
+        matches!(value, Value::Number(0.0, unit) if unit.is_empty()) || self.of(value) == Some(self)
+    }
+
+    /// What a value measures where a percentage measures `self`. A sum of unlike things is `None`.
+    fn of(self, value: &Value) -> Option<Self> {
+        match value {
+            Value::Number(_, unit) if unit.is_empty() => Some(Self::NUMBER),
+            Value::Number(_, unit) if unit == "%" => Some(self),
+            Value::Number(_, unit) if among("deg rad grad turn", unit) => Some(Self::ANGLE),
+            Value::Number(..) => Some(Self::LENGTH),
+            Value::Function(_, arguments) => {
+                let terms = arguments.split(|part| matches!(part, Value::Sign(',' | '+' | '-')));
+                let mut terms = terms.map(|term| self.of_product(term));
+                let first = terms.next()?;
+                first.filter(|_| terms.all(|term| term == first))
+            }
+            Value::Word(word) if among("infinity -infinity pi", word) => Some(Self::NUMBER),
+            _ => None,
+        }
+    }
+
+    fn of_product(self, factors: &[Value]) -> Option<Self> {
+        let (first, rest) = factors.split_first()?;
+        rest.chunks(2).try_fold(self.of(first)?, |Self([length, angle]), pair| {
+            let [Value::Sign(sign), factor] = pair else { return None };
+            let (Self([lengths, angles]), way) =
+                (self.of(factor)?, if *sign == '/' { -1 } else { 1 });
+            Some(Self([length + way * lengths, angle + way * angles]))
+        })
+    }
+}
+
 /// What relative units stand for.
 #[derive(Clone, Copy)]
 pub struct Units {
@@ -40,8 +82,8 @@ impl Units {
         Self { font_size: DEFAULT_FONT_SIZE, root_font_size: DEFAULT_FONT_SIZE, lenient: false };
 
     pub fn length(self, value: &Value) -> Option<Length> {
-        if matches!(value, Value::Number(n, unit) if unit.is_empty() && *n != 0.0 && !self.lenient)
-        {
+        let is_bare = matches!(value, Value::Number(_, unit) if unit.is_empty());
+        if !(Quantity::LENGTH.fits(value) || is_bare && self.lenient) {
             return None;
         }
         // Two samples give the line, which is exact unless min() or max() bends it.
@@ -49,13 +91,9 @@ impl Units {
         Some(Length { pixels, share: (self.evaluate(value, 1000.0)? - pixels) / 1000.0 })
     }
 
-    /// A plain number, a percentage of 1, or an angle in degrees.
+    /// A plain number, or a percentage of 1.
     pub fn number(self, value: &Value) -> Option<f32> {
-        let is_length = |unit: &str| !matches!(unit, "" | "%" | "deg" | "rad" | "grad" | "turn");
-        match value {
-            Value::Number(_, unit) if is_length(unit) => None,
-            _ => self.evaluate(value, 1.0),
-        }
+        self.evaluate(value, 1.0).filter(|_| Quantity::NUMBER.fits(value))
     }
 
     /// The value, where a percentage is of `whole`.

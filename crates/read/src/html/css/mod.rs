@@ -2,6 +2,7 @@
 
 pub(super) mod colour;
 pub(super) mod condition;
+pub(super) mod grammar;
 pub(super) mod length;
 pub(super) mod selector;
 pub(super) mod sheet;

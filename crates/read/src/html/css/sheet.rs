@@ -223,7 +223,10 @@ impl<'i> AtRuleParser<'i> for Block<'_> {
             ("layer", names) => {
                 comma_separated(names).for_each(|n| drop(self.sheet.layer_within(&self.layer, n)));
             }
-            ("import", [Value::Url(url) | Value::Text(url), media @ ..]) if media_holds(media) => {
+            ("import", [Value::Url(url), media @ ..]) if media_holds(media) => {
+                self.sheet.import(&url.text);
+            }
+            ("import", [Value::Text(url), media @ ..]) if media_holds(media) => {
                 self.sheet.import(url);
             }
             _ => {}

@@ -1,8 +1,11 @@
 //! A property's value as a small tree.
 
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use cssparser::{ParseError, Parser, Token};
+
+use super::colour::Image;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -12,13 +15,30 @@ pub enum Value {
     Number(f32, String),
     Text(String),
     Hash(String),
-    Url(String),
+    Url(Arc<Url>),
     /// Plain brackets are a function with no name.
     Function(String, Vec<Value>),
     Sign(char),
 }
 
+/// An address, with the picture in it once that has been looked at.
+#[derive(Debug)]
+pub struct Url {
+    pub text: String,
+    pub picture: OnceLock<Option<Image>>,
+}
+
+impl PartialEq for Url {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
 impl Value {
+    fn url(text: &str) -> Self {
+        Self::Url(Arc::new(Url { text: text.into(), picture: OnceLock::new() }))
+    }
+
     pub fn word(&self) -> Option<&str> {
         if let Self::Word(word) = self { Some(word) } else { None }
     }
@@ -48,7 +68,8 @@ impl fmt::Display for Value {
         match self {
             Self::Word(word) => f.write_str(word),
             Self::Number(number, unit) => write!(f, "{number}{unit}"),
-            Self::Text(text) | Self::Url(text) => cssparser::serialize_string(text, f),
+            Self::Text(text) => cssparser::serialize_string(text, f),
+            Self::Url(url) => cssparser::serialize_string(&url.text, f),
             Self::Hash(digits) => write!(f, "#{digits}"),
             Self::Sign(sign) => write!(f, "{sign}"),
             Self::Function(name, arguments) => {
@@ -72,12 +93,12 @@ pub fn parse(input: &mut Parser<'_>) -> Result<Vec<Value>, ParseError<()>> {
             Token::Dimension { value, unit, .. } => Value::Number(value, unit.to_ascii_lowercase()),
             Token::QuotedString(text) => Value::Text(text.to_string()),
             Token::Hash(digits) | Token::IDHash(digits) => Value::Hash(digits.to_string()),
-            Token::UnquotedUrl(url) => Value::Url(url.to_string()),
+            Token::UnquotedUrl(url) => Value::url(&url),
             Token::Function(name) => {
                 let (name, arguments) =
                     (name.to_ascii_lowercase(), input.parse_nested_block(parse)?);
                 match arguments.as_slice() {
-                    [Value::Text(url)] if name == "url" => Value::Url(url.clone()),
+                    [Value::Text(url)] if name == "url" => Value::url(url),
                     _ => Value::Function(name, arguments),
                 }
             }

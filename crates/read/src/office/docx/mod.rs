@@ -32,6 +32,7 @@ pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, Read
     let walk = |layers| Walk::new(&parts, main, &styles, document.clone(), layers)?.whole();
     let (mut document, layers) = walk(Layers::default())?;
     if !layers.is_empty() {
+        context.discard(document);
         document = walk(layers)?.0;
     }
     unused::set_aside(&parts, &mut document)?;

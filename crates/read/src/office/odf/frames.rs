@@ -5,7 +5,7 @@ use kurbo::{Rect, Size};
 use super::{Look, Scope, Styles, Walk, words};
 use crate::office::canvas::{Align, Layer, Position};
 use crate::office::equation::math_ml;
-use crate::office::flow::Veil;
+use crate::office::flow::{Line, Veil};
 use crate::office::page::Column;
 use crate::office::paint::points;
 use crate::office::parts::{resolve, unless_damaged};
@@ -114,7 +114,7 @@ impl<'p> Walk<'_, 'p> {
         Ok(())
     }
 
-    /// An embedded formula, or the titles of an embedded chart.
+    /// An embedded formula, or an embedded chart's titles and figures.
     fn object(&mut self, object: Node<'p>, scope: Scope<'p>) -> Result<(), ReadError> {
         let name = resolve("", &format!("{}/content.xml", object.get("xlink:href")));
         let Some(part) = unless_damaged(self.parts.get(&name))?.filter(|_| name != "content.xml")
@@ -141,6 +141,30 @@ impl<'p> Walk<'_, 'p> {
                 &text,
                 veil.or(look.ink.conceals(&text, &view.behind).map(Veil::from)),
             )?;
+        }
+        // A name is seen only if the legend or an axis draws it legibly.
+        let unless_drawn = |owner: Node<'p>| {
+            let look = styles.chain("chart", owner.get("chart:style-name")).look(Look::default());
+            let absent = (!owner.exists()).then_some(HiddenReason::NotDisplayed);
+            veil.or(absent.or(look.ink.conceals("name", &view.behind)).map(Veil::from))
+        };
+        let legend = part.root().find("chart:legend");
+        let axis =
+            part.root().find_all("chart:axis").find(|it| it.child("chart:categories").exists());
+        let (names, categories) = (unless_drawn(legend), unless_drawn(axis.unwrap_or(legend)));
+        for (index, row) in part.root().find_all("table:table-row").enumerate() {
+            let mut line = Line::default();
+            for (column, cell) in row.children().enumerate() {
+                let value = cell.number::<f64>("office:value").filter(|it| it.is_finite());
+                let (text, veil) = match (index, column, value) {
+                    (_, _, Some(value)) => (value.to_string(), veil),
+                    (0, 1.., _) => (cell.child("text:p").text().into(), names),
+                    (1.., 0, _) => (cell.child("text:p").text().into(), categories),
+                    _ => (String::new(), veil),
+                };
+                line.push(&(text + "\t"), veil);
+            }
+            self.flow.line(scope.kind, line)?;
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ mod grid;
 mod model;
 mod number_format;
 mod ods;
+mod ods_cover;
 mod ods_format;
 mod sight;
 mod style;

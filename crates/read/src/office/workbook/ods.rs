@@ -11,6 +11,7 @@ use super::condition::{self, Comparison, Rule, Step, THIS_CELL};
 use super::dates::Epoch;
 use super::model::{Book, Entry, Sheet, Value};
 use super::number_format::NumberFormat;
+use super::ods_cover::{Ruler, covered_by};
 use super::style::{Change, Font, Style};
 use super::{grid, ods_format};
 use crate::office::flow::Flow;
@@ -30,6 +31,8 @@ struct Reader<'p> {
     column_styles: Vec<&'p str>,
     next_row: u32,
     shapes: Vec<(Address, Node<'p>)>,
+    /// For the sheet's rows and its columns.
+    rulers: [Ruler; 2],
 }
 
 pub(super) fn read(parts: &Parts<'_>, flow: &mut Flow<'_>) -> Result<(), ReadError> {
@@ -43,6 +46,7 @@ pub(super) fn read(parts: &Parts<'_>, flow: &mut Flow<'_>) -> Result<(), ReadErr
         column_styles: Vec::new(),
         next_row: 0,
         shapes: Vec::new(),
+        rulers: Default::default(),
     };
     for table in body.all("table:table") {
         let hidden =
@@ -50,6 +54,9 @@ pub(super) fn read(parts: &Parts<'_>, flow: &mut Flow<'_>) -> Result<(), ReadErr
         let mut sheet = Sheet::new(table.get("table:name"), hidden);
         (reader.next_row, reader.column_styles) = (0, Vec::new());
         reader.group(table, &mut sheet)?;
+        let rulers = std::mem::take(&mut reader.rulers);
+        let covers = reader.shapes.iter().filter_map(|it| covered_by(*it, &rulers, &styles, parts));
+        sheet.covered.extend(covers.take(1000));
         grid::write(&reader.book, sheet, flow)?;
 
         let paper = Paper::new(Size::new(1e9, 1e9), [0.0; 4]);
@@ -109,6 +116,8 @@ impl<'p> Reader<'p> {
                     let width = style("table-column")
                         .length("style:column-width")
                         .map(|it| it as f32 / 5.25);
+                    let points = if closed { 0.0 } else { width.map_or(64.0, |it| it * 5.25) };
+                    self.rulers[1].push(columns.clone(), points.into());
                     self.column_styles
                         .resize(columns.end as usize, node.get("table:default-cell-style-name"));
                     sheet
@@ -120,6 +129,9 @@ impl<'p> Reader<'p> {
                         repeated(node, "table:number-rows-repeated", self.next_row, ROWS * 16);
                     self.next_row = rows.end;
                     let height = style("table-row").length("style:row-height").map(|it| it as f32);
+                    let is_shown = matches!(node.get("table:visibility"), "" | "visible");
+                    let points = if is_shown { height.unwrap_or(13.0) } else { 0.0 };
+                    self.rulers[0].push(rows.clone(), points.into());
                     sheet.describe_rows(
                         rows.clone(),
                         closed,

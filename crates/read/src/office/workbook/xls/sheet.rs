@@ -36,6 +36,9 @@ const BOOLEAN_OR_ERROR: u16 = 0x205;
 const FORMULA_TEXT: u16 = 0x207;
 const ROW: u16 = 0x208;
 const PACKED_NUMBER: u16 = 0x27e;
+const CHART_TEXT: u16 = 0x100d;
+const CHART_FONT: u16 = 0x1026;
+const CHART_TEXT_OWNER: u16 = 0x1027;
 
 /// The kind of object that holds a comment.
 const NOTE_OBJECT: u16 = 0x19;
@@ -48,6 +51,10 @@ struct Shape {
     /// `None` is the usual white.
     fill: Option<Paint>,
     hidden: bool,
+    /// An upright rectangle that nothing shines through, unless it has no fill.
+    is_plain_box: bool,
+    /// The cells that lie wholly within it.
+    cells: Option<Area>,
 }
 
 impl Reader {
@@ -60,6 +67,7 @@ impl Reader {
     ) -> Result<Vec<Line<'static>>, ReadError> {
         let (mut depth, mut is_filtered, mut conditional) = (0, false, Vec::new());
         let (mut shape, mut notes, mut boxes) = (Shape::default(), HashMap::default(), Vec::new());
+        let (mut chart_font, mut chart_text) = (None, String::new());
         for mut record in records(stream) {
             // Several sheets may name the same records, so each reading is paid for.
             context.spend_unpacked(4 + record.data.0.len() as u64)?;
@@ -68,6 +76,18 @@ impl Reader {
                 BEGIN => depth += 1,
                 END if depth <= 1 => break,
                 END => depth -= 1,
+                CHART_FONT => chart_font = self.font(data.u16()),
+                CHART_TEXT => {
+                    let length = data.skip(2).u8();
+                    chart_text = self.text(&mut record, length.into());
+                }
+                // It follows a title or a label. A series' name has none, and is in some cell.
+                CHART_TEXT_OWNER if !chart_text.is_empty() => {
+                    let units: Vec<_> = std::mem::take(&mut chart_text).encode_utf16().collect();
+                    let text = self.book.strings.add_wide(&units, &[(0, chart_font)]);
+                    let chart = Shape { hidden: shape.hidden, ..Shape::default() };
+                    boxes.push(self.text_box(text, &chart, sheet.hidden));
+                }
                 // A chart's own cells are nested in the sheet.
                 _ if depth > 1 => {}
                 ROW => {
@@ -130,7 +150,15 @@ impl Reader {
                     sheet.note_printed(&self.counted_text(&mut record))
                 }
                 DRAWING => self.describe_shape(*data, &mut shape),
-                OBJECT => (shape.kind, shape.id) = (data.skip(4).u16(), data.u16()),
+                OBJECT => {
+                    (shape.kind, shape.id) = (data.skip(4).u16(), data.u16());
+                    let covers = shape.is_plain_box
+                        && !shape.hidden
+                        && shape.kind != NOTE_OBJECT
+                        && shape.fill != Some(Paint::Clear)
+                        && sheet.covered.len() < 1000;
+                    sheet.covered.extend(shape.cells.take().filter(|_| covers));
+                }
                 OBJECT_TEXT => {
                     let text = self.object_text(record);
                     if shape.kind == NOTE_OBJECT {
@@ -212,7 +240,7 @@ impl Reader {
         Rule { test, change, priority: priority as i64, stops: true }
     }
 
-    /// Picks a shape's fill and visibility out of its [MS-ODRAW] records.
+    /// Picks a shape's place, fill and visibility out of its [MS-ODRAW] records.
     fn describe_shape(&self, mut data: Bytes<'_>, shape: &mut Shape) {
         while !data.0.is_empty() {
             let (header, kind, length) = (data.u16(), data.u16(), data.u32() as usize);
@@ -220,6 +248,12 @@ impl Reader {
                 *shape = Shape::default();
             }
             let mut body = Bytes(data.take(if header & 0xf == 0xf { 0 } else { length }));
+            match kind {
+                // The types of a rectangle and of a text box.
+                0xf00a => shape.is_plain_box = matches!(header >> 4, 1 | 202),
+                0xf010 => shape.cells = Some(whole_cells(body.skip(2))),
+                _ => {}
+            }
             for _ in 0..if kind == 0xf00b { header >> 4 } else { 0 } {
                 match (body.u16(), body.array()) {
                     (0x181, [index, _, _, 8]) => {
@@ -231,6 +265,9 @@ impl Reader {
                     (0x1bf, [on, _, set, _]) if !on & set & 0x10 != 0 => {
                         shape.fill = Some(Paint::Clear)
                     }
+                    // Its rotation, its kind of fill and its opacity.
+                    (0x4 | 0x180, value) => shape.is_plain_box &= value == [0; 4],
+                    (0x182, value) => shape.is_plain_box &= u32::from_le_bytes(value) >= 0xf000,
                     (0x3bf, [on, ..]) => shape.hidden = on & 2 != 0,
                     _ => {}
                 }
@@ -269,6 +306,12 @@ impl Reader {
 
 fn address(data: &mut Bytes<'_>) -> Address {
     (data.u16().into(), data.u16().into())
+}
+
+/// An anchor's corners are cells, with offsets in 1024ths of a width and 256ths of a height.
+fn whole_cells(anchor: &mut Bytes<'_>) -> Area {
+    let [left, across, top, down, right, _, bottom, _] = [(); 8].map(|()| u32::from(anchor.u16()));
+    Area { rows: top + u32::from(down > 50)..bottom, columns: left + u32::from(across > 50)..right }
 }
 
 fn areas(data: &mut Bytes<'_>) -> Vec<Area> {
