@@ -24,6 +24,8 @@ pub enum Failure {
     Unopened { path: PathBuf, cause: io::ErrorKind },
     #[error(transparent)]
     Sql(#[from] lazaret_engine::tables::SqlError),
+    #[error(transparent)]
+    Eval(#[from] lazaret_eval::EvalError),
     #[error("no table was found in these files")]
     NoTables,
     #[error("no file could be read")]

@@ -29,6 +29,8 @@ const EXAMPLES: &[&str] = &[
     "user add ada@example.com --password-stdin",
     "token create ada@example.com",
     "doctor --set model=ollama:qwen3",
+    "eval",
+    "eval --configured --sample 40",
     "completions bash",
     "man ~/.local/share/man/man1",
 ];

@@ -3,6 +3,7 @@
 mod ask;
 mod chat;
 mod doctor;
+mod eval;
 mod forget;
 pub mod help;
 mod index;
@@ -49,6 +50,7 @@ pub enum Command {
     User(user::User),
     Token(token::Token),
     Doctor(doctor::Doctor),
+    Eval(eval::Eval),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -78,6 +80,7 @@ impl Command {
             Self::Token(command) => command.run(settings).await?,
             Self::Forget(command) => command.run(settings).await?,
             Self::Doctor(command) => command.run(settings).await?,
+            Self::Eval(command) => return command.run(settings),
         }
         Ok(ExitCode::SUCCESS)
     }

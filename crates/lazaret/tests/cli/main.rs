@@ -5,6 +5,7 @@
 mod chat;
 mod confinement;
 mod doctor;
+mod eval;
 mod figures;
 mod finding;
 mod intake;
