@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 
+import { example } from "./support/browser.js";
 import { scene, withModel } from "./support/scene.js";
 
 const PAGE = "http://canal.example/history";
@@ -41,6 +42,9 @@ const the = scene({
 test("an answer says what it sent, and links the fetched page by its host", async () => {
   const { ada } = the;
   await ada.signUp("Ada", "ada@example.com");
+  // A writer may suggest a query only when it has read something private.
+  await ada.choose("Choose files", example("handbook.md"));
+  await ada.sees("1 file added");
   await ada.press("Web");
   const reply = await ada.ask("When did the Orla Canal open?");
   const link = reply.getByRole("link");

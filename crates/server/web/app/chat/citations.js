@@ -81,7 +81,9 @@ export function quoteText({ quote, header }) {
  * @param {Citation[]} citations
  */
 export function sourceList(citations) {
-  const chips = [...grouped(citations, ({ revision }) => revision).values()].map(([first]) =>
+  // A fetched page is listed once, as a link.
+  const own = citations.filter(({ source }) => !/^https?:\/\//.test(source));
+  const chips = [...grouped(own, ({ revision }) => revision).values()].map(([first]) =>
     h(
       "button",
       { type: "button", class: "chip", title: first.source, onclick: () => open(first) },
