@@ -33,10 +33,10 @@ pub(super) enum Access {
 #[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct Within {
     /// Only these files and folders, inside the roots. A relative path starts at a root.
-    #[schemars(with = "Vec<String>", default)]
+    #[schemars(with = "Vec<String>", default, skip_serializing_if = "Option::is_none")]
     pub paths: Option<Vec<String>>,
     /// Only these collections, by the ids that list_sources gives.
-    #[schemars(with = "Vec<String>", default)]
+    #[schemars(with = "Vec<String>", default, skip_serializing_if = "Option::is_none")]
     pub collections: Option<Vec<CollectionId>>,
 }
 
