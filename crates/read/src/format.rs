@@ -250,7 +250,13 @@ pub(crate) fn finish(mut document: Document) -> Document {
 }
 
 fn by_name(name: &str) -> Option<&'static FileType> {
-    let (_, extension) = name.rsplit_once('.')?;
+    let own_name = name.rsplit(['/', '\\']).next()?;
+    let extension = match own_name.rsplit_once('.') {
+        Some((_, extension)) => extension,
+        None if lists("readme license licence copying changelog notice", own_name) => "txt",
+        None if lists("makefile dockerfile", own_name) => "sh",
+        None => return None,
+    };
     FILE_TYPES.iter().find(|file_type| lists(file_type.extensions, extension))
 }
 

@@ -39,7 +39,7 @@ mod text;
 mod view;
 
 pub use document::{
-    Block, BlockKind, Document, Field, Formula, Member, TextBox, Unread, UnreadCause,
+    Block, BlockKind, Document, Field, Formula, Link, Member, TextBox, Unread, UnreadCause,
 };
 pub use error::{Limit, ReadError};
 pub use format::{Format, extension_for, is_image_name, is_supported_name};

@@ -8,8 +8,8 @@ use super::grid::{Grid, holds_data};
 use super::page::{BoxId, Item, Page, PageBox, Run};
 use super::parse::Tree;
 use super::style::Display;
-use crate::document::Link;
-use crate::{Block, BlockKind, Context, Document, Hidden, HiddenReason, Place, ReadError};
+
+use crate::{Block, BlockKind, Context, Document, Hidden, HiddenReason, Link, Place, ReadError};
 
 /// In a layout table, cells with less text than this stay on one line, as a label and its value do.
 const LONGEST_JOINED_CELL: usize = 80;

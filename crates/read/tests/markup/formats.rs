@@ -45,6 +45,7 @@ fn text_that_starts_like_a_signature_is_text() {
         assert_eq!(read("заметка.TXT", text).visible_text(), text);
     }
     assert!(is_supported_name("a.b/Page.HTM") && !is_supported_name("a.txt.exe"));
+    assert!(is_supported_name("a.b/README") && !is_supported_name("a.txt/id_rsa"));
 }
 
 #[test]
