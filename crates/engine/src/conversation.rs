@@ -85,6 +85,7 @@ impl Engine {
         if let Some(attachments) = attachments {
             question.text = self.take_pasted(&mut scope, attachments, question.text.trim()).await?;
         }
+        question.request = Some(request);
         question.memory = self.memory(principal).await?;
         Ok(Exchange {
             engine: self.clone(),

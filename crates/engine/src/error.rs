@@ -32,8 +32,14 @@ pub enum EngineError {
     WebOff,
     #[error("a question that admits a held source cannot use the web; release it instead")]
     WebWithAdmitted,
-    #[error("no such approval is waiting: it has expired, was used, or is for other words")]
-    NoApproval,
+    #[error(transparent)]
+    Approval(#[from] crate::approval::ApprovalFault),
+    #[error(transparent)]
+    Note(#[from] crate::notes::Refusal),
+    #[error("the notebook's folder cannot be used: {0}")]
+    NoteFile(std::io::ErrorKind),
+    #[error("notebooks cannot be folders here; the setting notes_root allows them")]
+    NoNotesRoot,
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error("the upload stopped before its end")]

@@ -111,6 +111,10 @@ impl Excerpt {
         self.revision
     }
 
+    pub fn handle(&self) -> usize {
+        self.handle
+    }
+
     pub fn name(&self) -> &Untrusted {
         &self.name
     }

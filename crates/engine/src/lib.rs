@@ -17,6 +17,7 @@ pub mod inbox;
 pub mod inspect;
 mod intake;
 mod memory;
+pub mod notes;
 mod notice;
 mod progress;
 mod quota;

@@ -59,6 +59,8 @@ pub enum NoticeKind {
     NoSources,
     /// A search failed, or was not sent.
     Web,
+    /// A note was not drafted, or sources were left out for its sake.
+    Note,
 }
 
 impl Notice {

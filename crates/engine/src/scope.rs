@@ -67,6 +67,11 @@ impl Scope {
         narrow
     }
 
+    /// Drops the sources that `keep` does not accept. The notices stay.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&Source) -> bool) {
+        *self = Self { notices: std::mem::take(&mut self.notices), ..self.narrowed(keep) };
+    }
+
     /// The sources whose prose a model may see.
     pub fn for_a_model(&self) -> Self {
         self.narrowed(|source| source.review.standing.may_reach_a_model())

@@ -40,6 +40,10 @@ pub struct Settings {
     pub extractor_url: Option<String>,
     pub extractor_key: Option<SecretString>,
     pub answer: AnswerSettings,
+    /// The server may keep notebooks as folders under this one.
+    pub notes_root: Option<PathBuf>,
+    /// How long a proposed note or web query stays open.
+    pub approval_seconds: u32,
     pub limits: Limits,
     pub parser: ParserSettings,
     pub ocr: OcrSettings,
@@ -83,6 +87,8 @@ impl Default for Settings {
             extractor_url: None,
             extractor_key: None,
             answer: AnswerSettings::default(),
+            notes_root: None,
+            approval_seconds: 15 * 60,
             limits: Limits::default(),
             parser: ParserSettings::default(),
             ocr: OcrSettings::default(),

@@ -7,6 +7,7 @@ pub mod address;
 #[doc(hidden)]
 pub mod id;
 pub mod normalise;
+pub mod note;
 pub mod outbound;
 pub mod screen;
 mod secrets;

@@ -106,6 +106,9 @@ impl From<StoreError> for ApiError {
             StoreError::NotFound => (StatusCode::NOT_FOUND, "not_found"),
             StoreError::Conflict => (StatusCode::CONFLICT, "already_exists"),
             StoreError::InUse => (StatusCode::CONFLICT, "in_use"),
+            StoreError::NotShareable | StoreError::PrivateFolder => {
+                (StatusCode::CONFLICT, "not_shareable")
+            }
             StoreError::LastOperator => (StatusCode::CONFLICT, "last_operator"),
             _ => {
                 tracing::error!(cause = %error, "the store failed");
@@ -135,6 +138,10 @@ impl From<EngineError> for ApiError {
             EngineError::Refused(Refusal::Unread(WorkerError::Read(ReadError::TooLarge {
                 ..
             }))) => said(StatusCode::PAYLOAD_TOO_LARGE, "too_large"),
+            EngineError::Note(refusal) => said(StatusCode::CONFLICT, refusal.code()),
+            EngineError::Approval(fault) => said(StatusCode::CONFLICT, fault.code()),
+            EngineError::NoNotesRoot => said(StatusCode::CONFLICT, "no_notes_root"),
+            EngineError::NoteFile(_) => said(StatusCode::CONFLICT, "folder_unusable"),
             EngineError::Model(_) => said(StatusCode::BAD_GATEWAY, "model_failed"),
             EngineError::Refused(_) => said(StatusCode::UNPROCESSABLE_ENTITY, "unreadable"),
             EngineError::Internal | EngineError::WrongKey | EngineError::MalformedKey => {

@@ -3,6 +3,7 @@ CREATE TABLE approvals (
     id BIGINT PRIMARY KEY,
     tenant_id BIGINT NOT NULL REFERENCES tenants ON DELETE CASCADE,
     user_id BIGINT NOT NULL REFERENCES users ON DELETE CASCADE,
+    kind TEXT NOT NULL,
     -- Null once it can no longer be carried out. The rest stays as a record.
     action TEXT,
     fingerprint TEXT NOT NULL,

@@ -17,6 +17,16 @@ pub enum CollectionKind {
     Attachments,
     /// The pages that one user's searches found. It is never listed or shared.
     Web,
+    /// Notes, each of which is a source.
+    Notebook,
+    /// Notes that are files in a folder. It is never shared.
+    Folder,
+}
+
+impl CollectionKind {
+    pub fn is_a_notebook(self) -> bool {
+        matches!(self, Self::Notebook | Self::Folder)
+    }
 }
 
 /// What someone may do in a collection.
@@ -208,6 +218,7 @@ impl Store {
         );
         let select = select.bind(email).bind(principal.tenant.0).bind(principal.user.0);
         let mut member: i64 = select.fetch_one(&mut *transaction).await?;
+        crate::readership::admit_member(&mut transaction, id, UserId(member)).await?;
         if role == Role::Owner {
             for sql in [
                 "UPDATE collections SET owner_id = $2 WHERE id = $1",

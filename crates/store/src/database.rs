@@ -19,6 +19,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("chats", include_str!("../migrations/5_chats.sql")),
     ("operating", include_str!("../migrations/6_operating.sql")),
     ("dismissals", include_str!("../migrations/7_dismissals.sql")),
+    ("notes", include_str!("../migrations/8_notes.sql")),
 ];
 
 /// `secure_delete` overwrites what is forgotten, and `temp_store` keeps text out of other folders.

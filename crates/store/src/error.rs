@@ -15,6 +15,10 @@ pub enum StoreError {
     InUse,
     #[error("the server must keep one operator who can sign in")]
     LastOperator,
+    #[error("a note in this notebook was written from a source that they may not read")]
+    NotShareable,
+    #[error("a notebook in a folder is private")]
+    PrivateFolder,
     #[error("the data folder cannot be used: {0}")]
     Folder(io::ErrorKind),
     #[error("the system gives no random numbers")]

@@ -15,7 +15,7 @@ macro_rules! ids {
 }
 
 ids!(ChatId, CollectionId, IndexId, InvitationId, MemoryId, MessageId, PassageId, SourceId);
-ids!(ApprovalId, EventId, RequestId, TenantId, TokenId, UploadId, UserId);
+ids!(ApprovalId, EventId, NoteId, RequestId, TenantId, TokenId, UploadId, UserId);
 
 impl TenantId {
     /// The tenant that every installation starts with.

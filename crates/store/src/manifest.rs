@@ -14,6 +14,8 @@ pub enum Origin {
     File,
     Upload,
     Paste,
+    /// A saved note.
+    Note,
     Web,
     /// A private page, on a host that the operator allowed.
     Intranet,

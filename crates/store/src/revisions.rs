@@ -81,7 +81,7 @@ impl Store {
     }
 }
 
-fn take_blobs(files: &mut [NewFile]) -> Vec<(RevisionId, Blob, Vec<u8>)> {
+pub(crate) fn take_blobs(files: &mut [NewFile]) -> Vec<(RevisionId, Blob, Vec<u8>)> {
     let mut blobs = Vec::new();
     for file in files {
         if let Some(first) = file.revisions.first() {
@@ -142,7 +142,7 @@ async fn supersede(
     Ok(Vec::from_iter(revision_ids(statement(sql).persistent(false).fetch_all(connection).await?)?))
 }
 
-async fn insert(
+pub(crate) async fn insert(
     connection: &mut AnyConnection,
     principal: Principal,
     collection: CollectionId,

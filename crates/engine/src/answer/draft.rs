@@ -257,7 +257,8 @@ impl<'a> Draft<'a> {
     /// Adds what code owes whatever the writer said: the no-model `quotes`, and the figures.
     /// `None` if the writer said nothing.
     pub fn into_answer(mut self, quotes: &[Citation], mut notices: Vec<Notice>) -> Option<Answer> {
-        if self.is_blank() && self.faults.is_empty() && !self.abstains {
+        let has_a_note = !self.extras.drafted_notes.is_empty();
+        if self.is_blank() && self.faults.is_empty() && !self.abstains && !has_a_note {
             return None;
         }
         for (&(fault, replaced), &count) in &self.faults {

@@ -29,6 +29,11 @@ pub struct Extras {
     /// What the writer proposed, which waits for the user.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<crate::approval::Pending>,
+    /// Why no note is among them, although one was asked for or proposed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note_refusal: Option<crate::notes::Refusal>,
+    #[serde(skip)]
+    pub(crate) drafted_notes: Vec<crate::notes::Drafted>,
     #[serde(skip)]
     pub(crate) suggested_query: Option<Untrusted>,
 }

@@ -73,7 +73,7 @@ impl Engine {
         question: &Question,
         progress: &Progress,
     ) -> Result<Answer, EngineError> {
-        self.answer(scope, question, progress, &|_| {}).await
+        self.answer_and_propose(scope, question, progress, &|_| {}).await
     }
 
     /// [`Engine::ask`] as it happens. The last item is the answer or an error.
@@ -87,8 +87,9 @@ impl Engine {
         let work = async move {
             // The receiver is gone only when this future is too.
             let send = |item| drop(sender.unbounded_send(item));
-            let answer =
-                engine.answer(&scope, &question, &progress, &|event| send(Ok(event))).await;
+            let answer = engine
+                .answer_and_propose(&scope, &question, &progress, &|event| send(Ok(event)))
+                .await;
             send(answer.map(|answer| Event::Answer(Box::new(answer))));
         };
         stream::select(events, work.into_stream().filter_map(|()| std::future::ready(None)))
@@ -119,7 +120,7 @@ impl Engine {
             && screen(text, Exposure::Visible).iter().any(|it| it.weight == Weight::Quarantine)
     }
 
-    async fn answer(
+    pub(crate) async fn answer(
         &self,
         scope: &Scope,
         question: &Question,
@@ -208,6 +209,9 @@ async fn with_a_model(
 
     let (mut gathered, mut steps) = (Gathered::default(), Vec::new());
     gathered.extras.extend(may_suggest.then_some(Web::SUGGESTION));
+    gathered
+        .extras
+        .extend((!is_plain_chat).then(|| verify::note_block(question.save_to.is_some())));
     // Each runs to its end, or a failure over private text would change what the web lane sends.
     for outcome in join_all(lanes).await {
         let (found, taken) = outcome?;

@@ -1,6 +1,7 @@
 //! What is asked, and how. Options are enums, so no field of a request is pasted into a prompt.
 
 use lazaret_guard::Untrusted;
+use lazaret_store::{CollectionId, RequestId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,10 @@ pub struct Question {
     pub memory: Vec<Untrusted>,
     /// Turns the web lane on.
     pub web: Option<crate::web::WebRequest>,
+    /// The notebook for which a note is to be drafted.
+    pub save_to: Option<CollectionId>,
+    /// What the audit log files its proposals under. With none, they get an id of their own.
+    pub request: Option<RequestId>,
 }
 
 /// An earlier question and its answer. A summary of several has no question.

@@ -185,7 +185,7 @@ impl Engine {
         })
     }
 
-    async fn prepare(
+    pub(crate) async fn prepare(
         &self,
         principal: Principal,
         stored: Vec<Source>,

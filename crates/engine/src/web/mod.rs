@@ -15,7 +15,6 @@ use serde::Serialize;
 
 use crate::answer::Answer;
 use crate::answer::extras::Extra;
-use crate::approval::Action;
 use crate::{Engine, EngineError, Scope, Shown};
 pub use clearance::{Cleared, HeldBack};
 use lane::Errand;
@@ -80,10 +79,9 @@ impl Engine {
         }
         let principal = scope.principal();
         let approved = match request.approved {
-            Some(id) => Some(self.redeem(principal, id).await?),
+            Some(id) => Some(self.redeem_web_query(principal, id).await?),
             None => None,
         };
-        let approved = approved.map(|Action::WebQuery { words }| words);
         self.forget_old_pages(principal).await?;
         let (cleared, held_back) = self.clear_for_web(scope, message, &request.allowed).await?;
         let errand = Errand { cleared, earlier: request.earlier.clone(), approved };

@@ -70,6 +70,8 @@ struct Asked {
     quick: bool,
     /// Research on the web as well. `{}` turns it on.
     web: Option<OnTheWeb>,
+    /// A notebook to draft a note for. Nothing is saved until the note is approved and committed.
+    save_to: Option<CollectionId>,
     /// Outside a chat: the turns so far, oldest first.
     #[serde(default)]
     history: Vec<EarlierTurn>,
@@ -197,6 +199,7 @@ async fn answer(
             approved,
             earlier: Vec::new(),
         }),
+        save_to: asked.save_to,
         ..Question::default()
     };
     let mut exchange =

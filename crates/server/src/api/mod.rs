@@ -1,12 +1,14 @@
 //! The routes. One registration gives both a route and its entry in the OpenAPI document.
 
 mod account;
+mod approvals;
 pub(crate) mod ask;
 mod chats;
 mod collections;
 mod controls;
 mod inspect;
 mod memory;
+mod notes;
 mod operator;
 mod session;
 mod sources;
@@ -51,6 +53,7 @@ pub(crate) fn router(app: App) -> Router {
         .merge(tagged("Reading sources", changing_nothing(viewer::routes())))
         .merge(tagged("Tables", changing_nothing(tables::routes())))
         .merge(tagged("Files that are not kept", changing_nothing(inspect::routes())))
+        .merge(tagged("Notes and approvals", notes::routes().merge(approvals::routes())))
         .merge(tagged("Memory", memory::routes()))
         .merge(tagged("Operating", operator::routes().merge(controls::routes())));
     let closed = Routes::new()

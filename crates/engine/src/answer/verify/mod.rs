@@ -9,6 +9,7 @@
 mod arithmetic;
 mod inert;
 mod lexicon;
+mod note;
 mod numbers;
 mod publish;
 mod support;
@@ -24,6 +25,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::inert::inert;
+pub(super) use self::note::note_block;
 use self::numbers::Known;
 pub(super) use self::typed::typed_values;
 pub(crate) use self::words::Words;

@@ -1,3 +1,4 @@
+mod note;
 pub mod show;
 pub mod web;
 
@@ -28,6 +29,9 @@ pub struct Ask {
     /// Let the model see this quarantined file, less its flagged spans, for this question only
     #[arg(long, value_name = "PATH")]
     admit: Vec<PathBuf>,
+    /// Draft a note, and save it as a new Markdown file in this folder if you approve it
+    #[arg(long, value_name = "NOTEBOOK", conflicts_with = "batch")]
+    save_to: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -107,6 +111,11 @@ impl Ask {
         if !self.admit.is_empty() {
             scope.admit_once(LocalFiles::is_under(&self.admit));
         }
+        let notebook = match &self.save_to {
+            Some(folder) => Some(note::Notebook::open(&engine, folder).await?),
+            None => None,
+        };
+        let save_to = notebook.as_ref().map(|notebook| notebook.id);
         let progress = progress::bar();
         let memory = engine.memory(Principal::LOCAL).await?;
         let prepare = async |message: String| {
@@ -114,7 +123,7 @@ impl Ask {
             let words = engine.take_pasted(&mut scope, CollectionId::LOCAL, &message).await?;
             Ok::<_, EngineError>((
                 scope,
-                Question { memory: memory.clone(), ..self.flags.question(words) },
+                Question { memory: memory.clone(), save_to, ..self.flags.question(words) },
             ))
         };
         let ask = async |message| {
@@ -122,12 +131,13 @@ impl Ask {
             let answer = engine.ask(&scope, &question, &progress).await?;
             Ok(Explained { trace: self.flags.explain.then(|| answer.trace.clone()), answer })
         };
-        match questions {
+        let answer = match questions {
             Questions::One(message) if self.json => {
                 let explained = ask(message).await?;
                 terminal::json(&explained)?;
                 web::report(&explained.answer);
                 terminal::notices(&explained.answer.notices);
+                explained.answer
             }
             Questions::One(message) => {
                 let (scope, mut question) = prepare(message).await?;
@@ -135,16 +145,19 @@ impl Ask {
                     let events = engine.ask_live(scope.clone(), question.clone(), progress.clone());
                     let answer = show::live(events, self.flags.explain).await?;
                     if !web::go_on(&engine, &answer, &mut question.web).await? {
-                        break;
+                        break answer;
                     }
                 }
             }
             Questions::Batch(batch) => {
                 terminal::notices(&scope.notices());
-                reply_to_each(batch, ask).await?;
+                return reply_to_each(batch, ask).await;
             }
+        };
+        match notebook {
+            Some(notebook) => notebook.offer(&engine, &answer).await,
+            None => Ok(()),
         }
-        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use lazaret_engine::Engine;
 use lazaret_engine::answer::Answer;
 use lazaret_engine::approval::Action;
-use lazaret_engine::store::{ApprovalId, Decision, Principal};
+use lazaret_engine::store::{ApprovalId, Decision, Principal, RequestId};
 use lazaret_engine::web::{Sent, WebRequest};
 
 use crate::failure::Failure;
@@ -57,8 +57,11 @@ pub async fn go_on(
 
 /// Asks the user about the search that the model suggested, and gives the approval if they agree.
 async fn approved_query(engine: &Engine, answer: &Answer) -> Result<Option<ApprovalId>, Failure> {
-    let Some(pending) = answer.extras.pending.first() else { return Ok(None) };
-    let Action::WebQuery { words } = &pending.action;
+    let query = answer.extras.pending.iter().find_map(|pending| match &pending.action {
+        Action::WebQuery { words } => Some((pending, words)),
+        Action::Note(_) => None,
+    });
+    let Some((pending, words)) = query else { return Ok(None) };
     let words = terminal::line(words);
     terminal::aside(format_args!(
         "The model has read your files, and suggests this search:\n  {words}"
@@ -68,6 +71,8 @@ async fn approved_query(engine: &Engine, answer: &Answer) -> Result<Option<Appro
         return Ok(None);
     };
     let decision = if agreed { Decision::Approve } else { Decision::Deny };
-    engine.decide(Principal::LOCAL, pending.id, &pending.fingerprint, decision).await?;
+    engine
+        .decide(RequestId::random(), Principal::LOCAL, pending.id, &pending.fingerprint, decision)
+        .await?;
     Ok(agreed.then_some(pending.id))
 }

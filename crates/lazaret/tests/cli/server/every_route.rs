@@ -30,7 +30,8 @@ struct Route {
 
 /// One of everything, by the name of its id's type. A route with an id of another type fails the test.
 async fn belongings(owner: &Caller) -> Value {
-    let collection = owner.collection(CANARY).await;
+    // A notebook is a collection, so this one serves the routes of both.
+    let collection = owner.post("notebooks", json!({"name": CANARY})).await.id();
     let upload = owner
         .send_file(&collection, &format!("{CANARY}.csv"), format!("item,cost\n{CANARY},5\n"))
         .await
@@ -39,7 +40,10 @@ async fn belongings(owner: &Caller) -> Value {
     let chat = owner.post("chats", json!({})).await.id();
     let question = json!({"question": CANARY, "collections": [collection]});
     let asked = owner.post(&format!("chats/{chat}/messages"), question).await;
+    let (note, open_approval) = note_and_open_approval(owner, &collection).await;
     json!({
+        "NoteId": note,
+        "ApprovalId": open_approval,
         "ChatId": chat,
         "MessageId": asked.ok()["message"],
         "RequestId": asked.header("x-request-id"),
@@ -53,6 +57,19 @@ async fn belongings(owner: &Caller) -> Value {
         "TenantId": owner.post("tenants", json!({"name": CANARY})).await.id(),
         "UserId": owner.id().await,
     })
+}
+
+async fn note_and_open_approval(owner: &Caller, collection: &str) -> (String, Value) {
+    owner.put("settings", json!({"controls": {"stage": "notes"}})).await.ok();
+    owner.upload(collection, "lair.txt", format!("The {CANARY} sleeps in the hollow oak.")).await;
+    let question = json!({"question": format!("Where does the {CANARY} sleep?"), "collections": [collection], "save_to": collection});
+    let draft = async || owner.post("ask", question.clone()).await.ok()["pending"][0].clone();
+    let first = draft().await;
+    let (path, fingerprint) = (format!("approvals/{}", text(&first["id"])), &first["fingerprint"]);
+    let decision = json!({"fingerprint": fingerprint, "decision": "approve"});
+    owner.post(&format!("{path}/decision"), decision).await.ok();
+    let commit = json!({"fingerprint": fingerprint, "idempotency_key": "first"});
+    (owner.post(&format!("{path}/commit"), commit).await.id(), draft().await["id"].clone())
 }
 
 struct Walk {

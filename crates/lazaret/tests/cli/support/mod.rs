@@ -67,6 +67,18 @@ impl Desk {
         self.command(arguments).output().unwrap().into()
     }
 
+    /// Runs with `arguments`, as a shell splits them, at a terminal where `typed` is typed.
+    pub fn in_a_terminal(&self, arguments: &str, typed: &str) -> Outcome {
+        self.write("typed", typed);
+        let lazaret = self.command(&[]);
+        let line = format!("'{}' {arguments}", lazaret.get_program().display());
+        let mut terminal = Command::new("script");
+        terminal.args(["-qec", &line, "/dev/null"]).current_dir(self.path(""));
+        terminal.envs(lazaret.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        terminal.stdin(std::fs::File::open(self.path("typed")).unwrap());
+        terminal.output().unwrap().into()
+    }
+
     /// The JSON that a successful command prints with `--json`.
     pub fn json(&self, arguments: &[&str]) -> Value {
         self.run(&[arguments, &["--json"]].concat()).succeeded().json()

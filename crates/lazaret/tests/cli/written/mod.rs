@@ -3,6 +3,7 @@
 mod flow;
 mod history;
 mod images;
+mod notes;
 mod options;
 mod research;
 mod verifier;
