@@ -1,6 +1,6 @@
 // What waits for a person: notes to approve, held sources and doubtful tables.
 
-import { failedWith, get, getAll, send } from "../lib/api.js";
+import { get, getAll, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { collections, countWaiting, loadCollections } from "../shell/session.js";
@@ -41,9 +41,7 @@ export function view() {
 
 async function waitingNotes() {
   /** @type {Approval[]} */
-  const open = await getAll("approvals").catch((error) =>
-    failedWith(error, "not_found") ? [] : Promise.reject(error),
-  );
+  const open = await getAll("approvals");
   return Promise.all(open.filter(({ note }) => note).map(({ id }) => approvalCard(id)));
 }
 
