@@ -174,3 +174,35 @@ async fn a_plan_caps_questions_and_tokens() {
         assert!(ada.post("ask", body.clone()).await.refused(429, "over_quota").contains(meter));
     }
 }
+
+#[tokio::test]
+async fn closing_the_stream_stops_the_answer_and_keeps_nothing() {
+    let (go_on, may_go_on) = std::sync::mpsc::channel::<()>();
+    let may_go_on = std::sync::Mutex::new(may_go_on);
+    let model = Model::start(move |call| {
+        // It hangs until the test is over.
+        may_go_on.lock().unwrap().recv().unwrap_err();
+        honest(call)
+    });
+    let served = Served::start(model.desk());
+    let ada = served.user("ada");
+    let (_, body) = asking(&ada).await;
+    let messages = format!("chats/{}/messages", ada.post("chats", json!({})).await.id());
+    let request = ada.request(Method::POST, &messages).header("accept", "text/event-stream");
+    let mut stream = request.json(&body).send().await.unwrap();
+    assert!(stream.chunk().await.unwrap().unwrap().starts_with(b"event: step"));
+    drop(stream);
+
+    let mut stopped = Value::Null;
+    for _ in 0..1500 {
+        stopped =
+            ada.get("audit?kind=unanswered").await.ok()["items"][0]["detail"]["cause"].clone();
+        if !stopped.is_null() {
+            break;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+    }
+    assert_eq!(stopped, "it was stopped");
+    assert_eq!(ada.get(&messages).await.ok()["total"], 0);
+    drop(go_on);
+}
