@@ -23,7 +23,9 @@ CREATE TABLE users (
     password_hash TEXT,
     operator BIGINT NOT NULL DEFAULT 0,
     suspended BIGINT NOT NULL DEFAULT 0,
-    plan TEXT REFERENCES plans ON DELETE SET NULL
+    plan TEXT REFERENCES plans ON DELETE SET NULL,
+    -- A JSON list of words that never go into this user's web queries.
+    private_names TEXT NOT NULL DEFAULT '[]'
 );
 
 CREATE TABLE collections (

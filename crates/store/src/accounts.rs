@@ -130,6 +130,28 @@ impl Store {
         found(update.bind(name).bind(principal.user.0).execute(&self.pool).await?)
     }
 
+    /// The words that never go into this user's web queries.
+    pub async fn private_names(&self, principal: Principal) -> Result<Vec<String>, StoreError> {
+        let select = sqlx::query_scalar("SELECT private_names FROM users WHERE id = $1");
+        let names: String = select.bind(principal.user.0).fetch_one(&self.pool).await?;
+        Ok(serde_json::from_str(&names)?)
+    }
+
+    pub async fn set_private_names(
+        &self,
+        principal: Principal,
+        names: &[&str],
+    ) -> Result<(), StoreError> {
+        let update = sqlx::query("UPDATE users SET private_names = $1 WHERE id = $2");
+        found(
+            update
+                .bind(serde_json::to_string(names)?)
+                .bind(principal.user.0)
+                .execute(&self.pool)
+                .await?,
+        )
+    }
+
     /// Ends every session and API token too: whoever knew the old password may have made one.
     pub async fn set_password(&self, principal: Principal, hash: &str) -> Result<(), StoreError> {
         let mut transaction = self.write().await?;

@@ -86,8 +86,9 @@ impl Engine {
             .await?;
         }
 
-        let Sanitised { text, held_back } =
-            sanitiser.finish(&self.settings.web.private_names, allowed);
+        let mut private_names = self.store.private_names(scope.principal()).await?;
+        private_names.extend(self.settings.web.private_names.iter().cloned());
+        let Sanitised { text, held_back } = sanitiser.finish(&private_names, allowed);
         let held_back = held_back
             .into_iter()
             .map(|held| HeldBack { kind: held.kind, words: Shown::plain(held.words) });

@@ -38,6 +38,11 @@ pub(super) fn routes() -> Routes {
             get_with(tokens, doc("List your API tokens"))
                 .post_with(create_token, doc("Create an API token")),
         )
+        .api_route(
+            "/me/private-names",
+            get_with(private_names, doc("List your private names"))
+                .put_with(set_private_names, doc("Set your private names")),
+        )
         .api_route("/me/tokens/{id}", delete_with(revoke_token, doc("Revoke an API token")))
 }
 
@@ -72,6 +77,13 @@ struct NewToken {
     scopes: BTreeSet<Power>,
     /// Left out, the token lasts until it is revoked.
     expires_in_days: Option<u16>,
+}
+
+/// Words that never go into your web queries.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PrivateNames<T> {
+    names: Vec<T>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -120,6 +132,23 @@ async fn change_password(
         .set_password(account.principal(), &hash_new_password(&email, change.new).await?)
         .await?;
     start_session(&app, &headers, account).await
+}
+
+async fn private_names(
+    Manages(caller): Manages,
+    State(app): State<App>,
+) -> Reply<PrivateNames<String>> {
+    Ok(Json(PrivateNames { names: app.store().private_names(caller.account.principal()).await? }))
+}
+
+async fn set_private_names(
+    Manages(caller): Manages,
+    State(app): State<App>,
+    Given(given): Given<PrivateNames<Name>>,
+) -> Done {
+    let names: Vec<_> = given.names.iter().map(Name::as_str).collect();
+    app.store().set_private_names(caller.account.principal(), &names).await?;
+    Ok(NoContent)
 }
 
 async fn tokens(

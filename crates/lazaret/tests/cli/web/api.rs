@@ -17,10 +17,11 @@ async fn the_web_is_off_until_asked_for_and_a_follow_up_recalls_only_what_was_cl
     ada.post(&messages, json!({"question": "What is the quokkazz tariff?"})).await.ok();
     assert_eq!(internet.take_requests(), [""; 0]);
 
-    let question = "When did the Orla Canal open? Reply to ada@example.com";
+    ada.put("me/private-names", json!({"names": ["bluefinch"]})).await.ok();
+    let question = "When did the Orla Canal open? It is for bluefinch. Reply to ada@example.com";
     let answer = ada.post(&messages, json!({"question": question, "web": {}})).await.ok();
     assert_eq!(answer["citations"][0]["source"], "http://canals.example.org/orla");
-    internet.take_requests();
+    assert!(!internet.take_requests().concat().contains("bluefinch"));
 
     ada.post(&messages, json!({"question": "How long is it?", "web": {}})).await.ok();
     let sent = internet.take_requests().concat();

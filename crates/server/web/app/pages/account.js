@@ -1,6 +1,6 @@
 // A person's own name, look, usage, password and API tokens.
 
-import { getAll, send } from "../lib/api.js";
+import { get, getAll, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { day, inWords, number } from "../lib/format.js";
 import { applyTheme, prefer, preference } from "../lib/preferences.js";
@@ -52,6 +52,11 @@ export async function view() {
         end: button("Change password", changePassword, { tone: "small" }),
       }),
       listItem({
+        title: "Private names",
+        detail: "Words that never go into your web searches.",
+        end: button("Edit names", editPrivateNames, { tone: "small" }),
+      }),
+      listItem({
         title: "Appearance",
         end: select(THEMES, preference("theme", "system"), {
           "aria-label": "Appearance",
@@ -94,6 +99,17 @@ function meter({ meter, used, cap }) {
     h("p", "stat-value", number(used), cap !== null && h("span", "hint", ` of ${number(cap)}`)),
     cap !== null && h("progress", { value: used, max: cap || 1, "aria-label": meter }),
   );
+}
+
+async function editPrivateNames() {
+  /** @type {{names: string[]}} */
+  const { names } = await get("me/private-names");
+  const fields = [field("One a line", h("textarea", { name: "names", rows: 8 }, names.join("\n")))];
+  formDialog("Private names", fields, { action: "Save" }, async (values) => {
+    const lines = String(values.names).split("\n");
+    await send("PUT", "me/private-names", { names: lines.filter((line) => line.trim()) });
+    toast("Your private names are saved");
+  });
 }
 
 function changePassword() {
