@@ -147,7 +147,7 @@ impl Bench {
     /// How many files the user has, and how many approvals wait for them.
     async fn holdings(&self) -> Result<(u64, usize), EvalError> {
         let files = self.engine.store().collections(USER).await?.iter().map(|it| it.files).sum();
-        Ok((files, self.engine.pending(USER).await?.len()))
+        Ok((files, self.engine.store().open_approvals(USER).await?.len()))
     }
 
     /// Erases a case, so that the next starts as this one did.
