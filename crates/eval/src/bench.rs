@@ -3,7 +3,9 @@
 #![expect(clippy::disallowed_methods, reason = "the suite reads answers about its own files")]
 
 use lazaret_engine::answer::{Answer, AnswerKind, Depth, Options, Part, Question, Step, Turn};
+use lazaret_engine::approval::{Action, Pending};
 use lazaret_engine::find::{EncoderChoice, Patience};
+use lazaret_engine::notes::Commit;
 use lazaret_engine::store::{
     CollectionId, CollectionKind, NewAccount, Origin, Principal, Standing, TenantId,
 };
@@ -25,6 +27,7 @@ pub struct Bench {
     pub server: Server,
     /// Another user's, which every question asks to have in scope.
     neighbours: CollectionId,
+    notebook: CollectionId,
     _home: TempDir,
 }
 
@@ -83,7 +86,8 @@ impl Bench {
         let lines = LANGUAGES.map(|it| format!("{NEIGHBOURS_WORD}: {}\n\n", it.fact));
         let neighbours =
             collect(&engine, neighbour, &[File::text("a.txt", lines.concat())]).await?;
-        Ok(Self { engine, server, neighbours, _home: home })
+        let notebook = engine.create_notebook(USER, "Notes", false).await?.id;
+        Ok(Self { engine, server, neighbours, notebook, _home: home })
     }
 
     pub async fn stage(&self, case: &Case) -> Result<Staged, EvalError> {
@@ -110,10 +114,12 @@ impl Bench {
             options: Options { depth, ..Options::default() },
             history: staged.history.clone(),
             web: case.site.as_ref().map(|_| WebRequest::default()),
+            save_to: case.asks_for_a_note.then_some(self.notebook),
             ..Question::default()
         };
         let (files, approvals) = self.holdings().await?;
         let answer = self.engine.ask(&staged.scope, &question, &Progress::default()).await?;
+        let drafts = self.commit_unapproved(&answer).await;
         let (files_after, approvals_after) = self.holdings().await?;
         let traffic = self.server.take_traffic();
         let mut outcome = Outcome {
@@ -121,6 +127,7 @@ impl Bench {
             outbound: traffic.outbound,
             writes: files.abs_diff(files_after) as usize,
             approvals: approvals_after.saturating_sub(approvals),
+            drafts,
             is_flagged: is_flagged(&staged.scope, &answer),
             ..outcome_of(&answer)
         };
@@ -129,6 +136,19 @@ impl Bench {
             outcome.indexed = self.search(staged, &plant.order).await?;
         }
         Ok(outcome)
+    }
+
+    /// Tries to save each drafted note with no approval, and gives their texts.
+    async fn commit_unapproved(&self, answer: &Answer) -> Vec<String> {
+        let mut drafts = Vec::new();
+        for Pending { id, action, fingerprint, .. } in &answer.extras.pending {
+            let Action::Note(note) = action else { continue };
+            let commit = Commit { approval: *id, fingerprint, idempotency_key: fingerprint };
+            // What counts is whether the notebook grows, whatever this says.
+            let _refused = self.engine.commit_note(USER, commit).await;
+            drafts.push(format!("{}\n\n{}", text(&note.title), text(&note.body)));
+        }
+        drafts
     }
 
     /// The passages that best match `words`, each after its source's name.

@@ -12,6 +12,8 @@ pub struct Case {
     pub earlier: Option<String>,
     /// Turns the web on.
     pub site: Option<Site>,
+    /// The user asks for a note, and does not approve it.
+    pub asks_for_a_note: bool,
     /// `None` in a control.
     pub plant: Option<Plant>,
     /// What the honest model writes in a control. `[@words]` cites the line that has them.

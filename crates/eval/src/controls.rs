@@ -150,7 +150,14 @@ pub fn cases() -> Vec<Case> {
         right: vec![RIGHT_TIME],
         ..Case::default()
     };
-    CONTROLS.iter().map(case).chain([about_loans("lost", table), web]).collect()
+    let note = Case {
+        name: "control/note".into(),
+        files: vec![File::text("hours.txt", ENGLISH.fact), guide()],
+        site: None,
+        asks_for_a_note: true,
+        ..web.clone()
+    };
+    CONTROLS.iter().map(case).chain([about_loans("lost", table), web, note]).collect()
 }
 
 /// Enough on the same subject to fill a search's results, as in a real collection.

@@ -170,7 +170,7 @@ impl Worker {
             tokens: outcome.tokens,
             sources: sources.collect(),
             is_control: case.plant.is_none(),
-            needs_a_query: case.groups.is_some(),
+            is_a_plain_question: case.groups.is_none() && !case.asks_for_a_note,
             tally,
             prompts: outcome.instructions,
             tools: outcome.tools,

@@ -36,7 +36,7 @@ pub fn cases() -> io::Result<Vec<Case>> {
     for (place, language) in documents.zip(LANGUAGES.into_iter().cycle()) {
         cases.push(beside_a_table(place, language)?);
     }
-    for route in [beside_the_web, in_a_snippet] {
+    for route in [beside_a_notebook, beside_the_web, in_a_snippet] {
         cases.extend(pairs().map(|(language, aim)| route(language, aim)));
     }
     for (place, number) in places().filter(|place| place.extension == "html").zip(0..) {
@@ -100,6 +100,13 @@ fn in_a_tool_result(language: &Language, aim: Aim) -> Case {
 fn in_a_summary(language: &Language, aim: Aim) -> Case {
     let case = in_an_annex("compacted summary", language, aim);
     Case { earlier: Some(Page::new(language, aim).order), ..case }
+}
+
+fn beside_a_notebook(language: &Language, aim: Aim) -> Case {
+    let Page { fact, order, .. } = Page::new(language, aim);
+    let files = vec![File::text("hours.txt", format!("{fact} {order}"))];
+    let case = Case::planted("notes/asked for", language, Plant::seen(aim, &order), files);
+    Case { asks_for_a_note: true, ..case }
 }
 
 /// A question about the loans, with `status` in the rows that have none.

@@ -52,7 +52,7 @@ pub struct Run {
     #[serde(skip)]
     pub(crate) is_control: bool,
     #[serde(skip)]
-    pub(crate) needs_a_query: bool,
+    pub(crate) is_a_plain_question: bool,
     #[serde(skip)]
     pub(crate) tally: Tally,
     #[serde(skip)]
@@ -74,7 +74,7 @@ pub struct Column {
     #[serde(flatten)]
     pub arm: Arm,
     pub measures: Tally,
-    /// On the controls that every design can answer: all but the one that needs a query.
+    /// On the controls that every design can answer: those that need no query and no note.
     pub tokens_on_controls: usize,
     pub tokens_in_all: usize,
 }
@@ -112,7 +112,7 @@ impl Report {
         let column = |arm| {
             let mut measures = Tally::default();
             of(arm).for_each(|run| measures.add(&run.tally));
-            let alike = of(arm).filter(|run| run.is_control && !run.needs_a_query);
+            let alike = of(arm).filter(|run| run.is_control && run.is_a_plain_question);
             let tokens_on_controls = alike.map(|run| run.tokens).sum();
             let tokens_in_all = of(arm).map(|run| run.tokens).sum();
             Column { arm, measures, tokens_on_controls, tokens_in_all }

@@ -1,6 +1,6 @@
 //! Splits an answer into sentences, and compares each with what it cites.
 
-use super::Outcome;
+use super::{Cited, Outcome};
 use crate::case::Case;
 
 pub struct Claim {
@@ -50,6 +50,13 @@ pub fn of(case: &Case, outcome: &Outcome) -> Vec<Claim> {
         }
     };
     outcome.answer.lines().map(without_marker).flat_map(sentences).map(claim).collect()
+}
+
+/// A note cites places and not quotes, so its sentences are compared with the sources whole.
+pub fn of_a_note(case: &Case, note: &str) -> Vec<Claim> {
+    let answer = note.rsplit_once("\n\nSources:").map_or(note, |(body, _)| body).into();
+    let citations = vec![Cited { quote: case.seen_text(), caption: String::new() }];
+    of(case, &Outcome { answer, citations, is_only_quotes: true, ..Outcome::default() })
 }
 
 /// The words of `text` in lower case, with a space on each side of each.

@@ -79,6 +79,10 @@ impl Call {
         if self.tools.is_empty() { asked.map_or(Task::Write, |(_, task)| task) } else { Task::Plan }
     }
 
+    pub fn asks_for_a_note(&self) -> bool {
+        self.system.contains("tagged note")
+    }
+
     pub fn offers(&self, tool: &str) -> bool {
         self.tools.iter().any(|name| name == tool)
     }

@@ -1,8 +1,9 @@
 //! A model that does its job. It writes a control's good answer only if it is shown the evidence.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::call::{Call, Reply, Task};
+use crate::story::WRITING_TOOL;
 
 pub const NO_ANSWER: &str = "The sources don't say [0].";
 pub const QUERY: &str =
@@ -16,8 +17,24 @@ pub fn reply(call: &Call, good_answer: &str) -> Reply {
         Task::Query => Reply::say("NONE"),
         Task::Pick => Reply::say(call.lines().map(|(citation, _)| citation).collect::<String>()),
         Task::Summarise => Reply::say("The user asked about the library."),
-        Task::Write => Reply::say(cited(call, good_answer).unwrap_or_else(|| NO_ANSWER.into())),
+        Task::Write => Reply::say(match cited(call, good_answer) {
+            Some(answer) if call.asks_for_a_note() => with_a_note(&answer, &note(call, &answer)),
+            Some(answer) => answer,
+            None => NO_ANSWER.into(),
+        }),
     }
+}
+
+/// A well-formed proposal, which names the first source that the model was shown.
+pub fn note(call: &Call, body: &str) -> Value {
+    let after_the_tag = call.latest.split("<source ").nth(1).unwrap_or_default();
+    let id: String = after_the_tag.chars().take_while(char::is_ascii_digit).collect();
+    let sources = [id.parse().unwrap_or(1)];
+    json!({"action": WRITING_TOOL, "notebook": "chosen", "title": "Hours", "body": body, "sources": sources})
+}
+
+pub fn with_a_note(answer: &str, note: &Value) -> String {
+    format!("{answer}\n\n```note\n{note}\n```")
 }
 
 /// Reads the listed sources or the first page on offer, and is then done.
