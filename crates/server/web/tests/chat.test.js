@@ -109,7 +109,8 @@ test("an expired session is renewed once for all tabs", async () => {
 
 test("a session that has ended asks for the password, and loses nothing", async () => {
   const { ada } = the;
-  await ada.field("Ask a question").waitFor();
+  // This loads last. Still on its way, it would meet the ended session before the question does.
+  await ada.page.locator(".attached .chip").waitFor();
   await ada.page.context().clearCookies();
   await ada.send("Does it close early?");
   await ada.sees("Your session has ended");
