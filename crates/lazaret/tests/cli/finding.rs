@@ -156,7 +156,17 @@ fn files_that_a_question_does_not_name_change_nothing() {
     crowded.write("other.txt", "The ferry is late. The ferry is blue.\n\n".repeat(400));
     crowded.json(&["search", "ferry", "."]);
     let search = ["search", "ferry tickets at the pier", "handbook.md", "--explain"];
-    assert_eq!(alone.json(&search), crowded.json(&search));
+    let [alone, crowded] = [alone, crowded].map(|desk| {
+        let mut results = desk.json(&search);
+        // Ids are random.
+        results["hits"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|hit| drop(hit["revision"].take()));
+        results
+    });
+    assert_eq!(alone, crowded);
 }
 
 #[test]

@@ -126,11 +126,9 @@ async fn a_member_who_is_removed_loses_access_at_the_next_step() {
         calls_before
     };
     let (answer, calls_before) = tokio::join!(bo.post("ask", body), removal);
-    let later = &model.calls()[calls_before..];
-    assert!(
-        !later.is_empty() && !format!("{later:?}{}", answer.ok()).contains("quokkazz"),
-        "{later:?}{answer:?}"
-    );
+    let (later, answer) = (&model.calls()[calls_before..], answer.ok());
+    assert!(!format!("{later:?}{answer}").contains("quokkazz"), "{later:?}{answer}");
+    assert_eq!(answer["abstained"], true);
 }
 
 #[tokio::test]
