@@ -6,7 +6,7 @@ use sqlx::AnyConnection;
 
 use crate::erase::Erasure;
 use crate::sql::{found, rows_of};
-use crate::{Operator, Principal, Store, StoreError, TenantId, UserId};
+use crate::{CollectionId, Operator, Principal, Store, StoreError, TenantId, UserId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -184,8 +184,11 @@ impl Store {
     }
 
     /// Erases an account with its collections, chats and memory. What it added to someone else's
-    /// collection passes to that collection's owner.
-    pub async fn delete_account(&self, principal: Principal) -> Result<(), StoreError> {
+    /// collection passes to that collection's owner. Returns the collections that went.
+    pub async fn delete_account(
+        &self,
+        principal: Principal,
+    ) -> Result<Vec<CollectionId>, StoreError> {
         let user = principal.user.0;
         let mut erasure = Erasure::begin(self).await?;
         let before = account(&mut erasure.transaction, principal.user).await?;
@@ -195,13 +198,16 @@ impl Store {
         );
         heir.bind(user).execute(&mut *erasure.transaction).await?;
         let theirs = format!("(SELECT id FROM collections WHERE owner_id = {user})");
+        let gone = rows_of::<(i64,)>(format!("SELECT id FROM {theirs} AS theirs"));
+        let gone = gone.fetch_all(&mut *erasure.transaction).await?;
         erasure.all_where(&format!("owner_id = {user} OR collection_id IN {theirs}")).await?;
         sqlx::query("DELETE FROM users WHERE id = $1")
             .bind(user)
             .execute(&mut *erasure.transaction)
             .await?;
         keep_an_operator(&mut erasure.transaction, &before).await?;
-        erasure.commit(self).await
+        erasure.commit(self).await?;
+        Ok(gone.into_iter().map(|(id,)| CollectionId(id)).collect())
     }
 
     /// The name of someone in the same tenant, if their account still exists.

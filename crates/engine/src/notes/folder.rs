@@ -4,7 +4,7 @@ use std::fs::{DirBuilder, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use lazaret_store::{Collection, Principal};
+use lazaret_store::{Collection, CollectionId, Principal};
 use tempfile::NamedTempFile;
 
 use crate::engine::blocking;
@@ -27,6 +27,30 @@ impl Engine {
         }
         let root = self.settings.notes_root.as_ref().ok_or(EngineError::NoNotesRoot)?;
         Ok(Folder(root.join(notebook.id.to_string())))
+    }
+
+    /// Deletes a collection and its sources. A notebook under `notes_root` takes its files along.
+    pub async fn delete_collection(
+        &self,
+        principal: Principal,
+        id: CollectionId,
+    ) -> Result<(), EngineError> {
+        self.store.delete_collection(principal, id).await?;
+        self.remove_notebook_folders(vec![id]).await
+    }
+
+    /// Deletes an account and all that it owns, the files of its notebooks included.
+    pub async fn delete_account(&self, principal: Principal) -> Result<(), EngineError> {
+        let collections = self.store.delete_account(principal).await?;
+        self.remove_notebook_folders(collections).await
+    }
+
+    async fn remove_notebook_folders(&self, ids: Vec<CollectionId>) -> Result<(), EngineError> {
+        let Some(root) = self.settings.notes_root.clone() else { return Ok(()) };
+        let folders = ids.into_iter().map(move |id| root.join(id.to_string()));
+        let remove =
+            move || folders.filter(|folder| folder.is_dir()).try_for_each(std::fs::remove_dir_all);
+        blocking(remove).await?.map_err(|error| EngineError::NoteFile(error.kind()))
     }
 }
 

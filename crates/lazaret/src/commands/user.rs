@@ -95,7 +95,7 @@ impl User {
                 if terminal::confirm(&format!("Delete {} and all that they own?", account.email))?
                     != Some(false)
                 {
-                    store.delete_account(account.principal()).await?;
+                    engine.delete_account(account.principal()).await?;
                 }
             }
         }

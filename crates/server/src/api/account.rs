@@ -115,7 +115,7 @@ async fn rename(
 }
 
 async fn leave(Manages(caller): Manages, State(app): State<App>) -> Done {
-    app.store().delete_account(caller.account.principal()).await?;
+    app.base.delete_account(caller.account.principal()).await?;
     Ok(NoContent)
 }
 

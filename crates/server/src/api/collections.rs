@@ -113,7 +113,7 @@ async fn delete(
     State(app): State<App>,
     Id(id): Id<CollectionId>,
 ) -> Done {
-    app.store().delete_collection(principal, id).await?;
+    app.base.delete_collection(principal, id).await?;
     Ok(NoContent)
 }
 

@@ -154,7 +154,7 @@ async fn delete_user(
     Id(id): Id<UserId>,
 ) -> Done {
     let account = app.store().account(operator, id).await?;
-    app.store().delete_account(account.principal()).await?;
+    app.base.delete_account(account.principal()).await?;
     Ok(NoContent)
 }
 

@@ -106,3 +106,18 @@ async fn a_write_whose_result_is_unknown_is_reconciled_and_never_repeated() {
     assert_eq!(draft.view().await["note"]["state"], "committed");
     assert_eq!(office.ada.get("audit?kind=action_completed").await.ok()["total"], 1);
 }
+
+#[tokio::test]
+async fn a_notebook_s_folder_goes_with_it_and_with_its_owner() {
+    let (office, folder) = office_with_a_folder().await;
+    office.served.desk.write(folder.join("note.md"), "# A note");
+    office.ada.delete(&format!("collections/{}", office.notebook)).await.ok();
+    assert!(!folder.exists());
+
+    let leaver = office.served.user("leaver");
+    let notebook = leaver.post("notebooks", json!({"name": "Files", "folder": true})).await.id();
+    let folder = folder.with_file_name(notebook);
+    office.served.desk.write(folder.join("note.md"), "# A note");
+    leaver.delete("me").await.ok();
+    assert!(!folder.exists());
+}
