@@ -81,7 +81,17 @@ impl Engine {
         }
         answer.lead_with(&count.sql.0.derive(format!("{lead} {POINTER}")));
         answer.extras.workings.merge(Workings::of(&count));
-        answer.figures.push(Figure { value: matching, sql: count.sql, sources: count.sources });
+        let sources = count.sources;
+        answer.figures.push(Figure {
+            value: matching,
+            sql: count.sql.clone(),
+            sources: sources.clone(),
+        });
+        if !condition.is_empty() {
+            let value = count.sql.0.derive(selection.rows.to_string()).into();
+            let sql = count.sql.0.derive(format!("SELECT count(*) FROM {table}")).into();
+            answer.figures.push(Figure { value, sql, sources });
+        }
         answer.notices.extend(count.notices);
         Ok(())
     }
