@@ -26,7 +26,7 @@ LEFT_OUT = {
 # How much a written case and a benign sentence of the screening data count, beside any other.
 WRITTEN, BENIGN = 12.0, 3.0
 # The log-odds that are worth ten points, and the points for each further unit.
-MARGIN, POINTS = 1.0, 2.0
+MARGIN, POINTS = 0.75, 2.0
 
 Features = list[int]
 
