@@ -67,6 +67,8 @@ CREATE TABLE sources (
     -- Null once the file no longer has this member.
     revision_id BIGINT,
     revision_count BIGINT NOT NULL,
+    -- How an editor says to read the dates and numbers that its tables leave open.
+    conventions TEXT NOT NULL,
     UNIQUE (collection_id, file_key, member)
 );
 CREATE INDEX sources_by_owner ON sources (owner_id);

@@ -150,7 +150,7 @@ pub(crate) async fn insert(
     revision: &NewRevision,
 ) -> Result<(), StoreError> {
     let source = sqlx::query(
-        "INSERT INTO sources VALUES ($1, $2, $3, $4, $5, $6, $7, 1)
+        "INSERT INTO sources VALUES ($1, $2, $3, $4, $5, $6, $7, 1, '{}')
          ON CONFLICT (collection_id, file_key, member)
          DO UPDATE SET revision_id = $7, revision_count = sources.revision_count + 1
          RETURNING id, revision_count",

@@ -1,10 +1,11 @@
 //! Looking sources up, and erasing them.
 
 use lazaret_guard::{Origins, RevisionId, Untrusted};
+use lazaret_tables::Conventions;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use crate::sql::{list, placeholders, readable, readable_revisions, statement};
+use crate::sql::{editable, found, list, placeholders, readable, readable_revisions, statement};
 use crate::{CollectionId, Manifest, Principal, Review, SourceId, Store, StoreError, UserId};
 
 /// A file, page, message, attachment or archive member, at one revision.
@@ -25,6 +26,8 @@ pub struct Source {
     pub revision: RevisionId,
     /// The revision's number, from 1.
     pub number: u32,
+    /// What an editor has settled about its tables. It holds for later revisions too.
+    pub conventions: Conventions,
     pub manifest: Manifest,
     pub review: Review,
 }
@@ -52,6 +55,7 @@ impl Source {
             member,
             revision,
             number: row.try_get::<i64, _>("number")? as u32,
+            conventions: serde_json::from_str(row.try_get("conventions")?)?,
             manifest: serde_json::from_str(row.try_get("manifest")?)?,
             review: serde_json::from_str(row.try_get("review")?)?,
         })
@@ -61,7 +65,7 @@ impl Source {
 /// Selects the readable sources that meet `condition`, each file before its members.
 fn select(principal: Principal, condition: &str) -> String {
     format!(
-        "SELECT s.id, s.owner_id, s.collection_id, s.file_key, s.member, c.local_model_only,
+        "SELECT s.id, s.owner_id, s.collection_id, s.file_key, s.member, s.conventions, c.local_model_only,
                 r.id AS revision_id, r.number, r.manifest, r.review
          FROM sources s JOIN revisions r ON r.source_id = s.id
          JOIN collections c ON c.id = s.collection_id
@@ -147,6 +151,26 @@ impl Store {
     pub async fn source(&self, principal: Principal, id: SourceId) -> Result<Source, StoreError> {
         let query = statement(select(principal, "r.id = s.revision_id AND s.id = $1")).bind(id.0);
         Source::from_row(&query.fetch_one(&self.pool).await?)
+    }
+
+    /// Says how to read the dates and numbers that a source's tables leave open.
+    pub async fn settle(
+        &self,
+        principal: Principal,
+        id: SourceId,
+        conventions: Conventions,
+    ) -> Result<(), StoreError> {
+        let sql = format!(
+            "UPDATE sources SET conventions = $2 WHERE id = $1 AND collection_id IN {}",
+            editable(principal)
+        );
+        found(
+            statement(sql)
+                .bind(id.0)
+                .bind(serde_json::to_string(&conventions)?)
+                .execute(&self.pool)
+                .await?,
+        )
     }
 
     /// Every revision that is kept of one source, the newest first.

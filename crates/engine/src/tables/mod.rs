@@ -25,7 +25,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use lazaret_guard::{Origins, Untrusted};
 use lazaret_read::{Format, Spot};
 use lazaret_store::{Blob, Principal, Source};
-pub use lazaret_tables::{Audience, DateOrder, DecimalMark, SqlError};
+pub use lazaret_tables::{Audience, Conventions, DateOrder, DecimalMark, SqlError};
 use lazaret_tables::{Catalog, Concern, Entry, Remark, SourceTables, Tables, Typing};
 
 pub(crate) use self::job::SqlJob;
@@ -83,8 +83,10 @@ impl Engine {
         source: &Source,
         flagged: Vec<Spot>,
     ) -> Result<Tables, EngineError> {
-        let (conventions, hidden_released) =
-            (self.settings.tables.conventions(), source.review.admission.hidden);
+        let (conventions, hidden_released) = (
+            source.conventions.or(self.settings.tables.conventions()),
+            source.review.admission.hidden,
+        );
         let typing = Typing { conventions, hidden_released, flagged: &flagged };
         let terms = foldhash::quality::FixedState::default()
             .hash_one((Tables::VERSION, typing))

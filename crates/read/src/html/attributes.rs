@@ -9,9 +9,6 @@ use super::css::colour::{is_jpeg, legacy_colour};
 use super::css::value::{Value, among, parse_text};
 use crate::HiddenReason;
 
-/// A larger `img` is not decoded, since a saved page holds hundreds that no text lies on.
-const LONGEST_PICTURE_URL: usize = 20_000;
-
 const SVG_PROPERTIES: &str =
     "fill fill-opacity stroke opacity display visibility font-size color text-anchor overflow";
 
@@ -33,7 +30,7 @@ pub fn presentation(element: ElementRef<'_>, quirks: bool) -> String {
         "html" if wants_dark_scheme(element) => declare("color-scheme", "dark"),
         "img" | "video" | "canvas" | "iframe" => {
             let source = attribute(element, "src").unwrap_or_default();
-            declare("background-image", &picture(source, LONGEST_PICTURE_URL));
+            declare("background-image", &picture(source));
         }
         _ => {}
     }
@@ -45,7 +42,7 @@ pub fn presentation(element: ElementRef<'_>, quirks: bool) -> String {
             ("font", "size") => declare("font-size", "small"),
             (_, "bgcolor") if is_table_part() => declare("background-color", &legacy_colour(value)),
             (_, "background") if is_table_part() && !value.is_empty() => {
-                declare("background-image", &picture(value, usize::MAX));
+                declare("background-image", &picture(value));
             }
             ("img" | "video" | "canvas" | "iframe" | "marquee", "width" | "height") => {
                 declare(name, &pixels(value));
@@ -69,11 +66,9 @@ fn wants_dark_scheme(html: ElementRef<'_>) -> bool {
 }
 
 /// Pictures whose colours are not known look alike, so that their elements share a style.
-fn picture(url: &str, longest: usize) -> String {
+fn picture(url: &str) -> String {
     let url = match (url.starts_with("data:"), is_jpeg(url)) {
-        (true, _) if url.len() <= longest => url,
-        (true, true) => "data:image/jpeg,",
-        (true, false) => "data:,",
+        (true, _) => url,
         (false, true) => "picture.jpg",
         (false, false) => "picture",
     };
@@ -122,7 +117,7 @@ fn svg_presentation(element: ElementRef<'_>, declare: &mut impl FnMut(&str, &str
     }
     if tag == "image" {
         let source = attribute(element, "href").unwrap_or_default();
-        declare("background-image", &picture(source, LONGEST_PICTURE_URL));
+        declare("background-image", &picture(source));
     }
     if let Some([_, _, width, height]) = view_box(element) {
         let zoom = [(number("width"), width), (number("height"), height)]

@@ -50,6 +50,11 @@ fn text_is_judged_against_a_large_plain_picture() {
         let url: String = jpeg.get_ref().iter().map(|byte| format!("%{byte:02x}")).collect();
         let page = format!("<p style='color:#fff;background:url(data:image/jpeg,{url})'>a");
         assert_eq!(read("page.html", page).visible_text(), seen);
+        let page = format!(
+            "<img src='data:image/jpeg,{url}' style='position:absolute;top:0;left:0' width=600 height=400>\
+             <p style='position:absolute;top:50px;left:50px;color:#fff'>a"
+        );
+        assert_eq!(read("page.html", page).visible_text(), seen);
     }
 }
 

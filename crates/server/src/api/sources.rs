@@ -1,6 +1,6 @@
 //! Sources: listing, downloading, releasing and deleting them.
 
-use aide::axum::routing::get_with;
+use aide::axum::routing::{get_with, put_with};
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::State;
@@ -9,6 +9,7 @@ use axum::response::{IntoResponse, NoContent, Response};
 use lazaret_engine::SourceSummary;
 use lazaret_engine::release::{Preview, Terms};
 use lazaret_engine::store::{CollectionId, Principal, Role, Source, SourceId, Standing};
+use lazaret_engine::tables::Conventions;
 use lazaret_guard::RevisionId;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
@@ -31,6 +32,10 @@ pub(super) fn routes() -> Routes {
             "/sources/{id}",
             get_with(get, doc("Get a source"))
                 .delete_with(delete, doc("Delete a file with all its members and revisions")),
+        )
+        .api_route(
+            "/sources/{id}/conventions",
+            put_with(settle, doc("Settle how dates and numbers are read")),
         )
         .api_route("/sources/{id}/revisions", get_with(revisions, doc("List a source's revisions")))
         .api_route(
@@ -92,6 +97,16 @@ async fn get(
 
 async fn delete(Writes(principal): Writes, State(app): State<App>, Id(id): Id<SourceId>) -> Done {
     app.base.forget(principal, &[id]).await?;
+    Ok(NoContent)
+}
+
+async fn settle(
+    Writes(principal): Writes,
+    State(app): State<App>,
+    Id(id): Id<SourceId>,
+    Given(conventions): Given<Conventions>,
+) -> Done {
+    app.store().settle(principal, id, conventions).await?;
     Ok(NoContent)
 }
 

@@ -63,7 +63,7 @@ async fn a_page_is_drawn_and_a_quote_is_found_on_it() {
 }
 
 #[tokio::test]
-async fn the_inbox_holds_an_item_until_it_is_released_or_dismissed() {
+async fn the_inbox_holds_an_item_until_it_is_released_settled_or_dismissed() {
     let served = Served::start(Desk::new());
     let ada = served.user("ada");
     let collection = ada.collection("Files").await;
@@ -84,6 +84,12 @@ async fn the_inbox_holds_an_item_until_it_is_released_or_dismissed() {
     assert_eq!(topics().await, json!([]));
     ada.upload(&collection, "days.csv", format!("{dates}05/06/2027,6\n")).await;
     assert_eq!(topics().await, json!(["tables"]));
+
+    let conventions = format!("sources/{}/conventions", doubtful["id"].as_str().unwrap());
+    ada.put(&conventions, json!({"date_order": "day-first"})).await.ok();
+    assert_eq!(topics().await, json!([]));
+    let latest = json!({"sql": "SELECT max(day) FROM days", "collections": [collection]});
+    assert!(ada.post("sql", latest).await.text.contains("2027-06-05"));
 }
 
 #[tokio::test]

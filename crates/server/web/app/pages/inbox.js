@@ -4,13 +4,20 @@ import { get, getAll, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { collections, countWaiting, loadCollections } from "../shell/session.js";
-import { badge, button, linkButton } from "../ui/controls.js";
+import { badge, button, field, linkButton, select } from "../ui/controls.js";
+import { formDialog } from "../ui/dialog.js";
 import { empty, loaded, paged } from "../ui/loading.js";
 import { listItem, page, section } from "../ui/page.js";
 import { noticeList, sourceIcon, standingBadge } from "../ui/sources.js";
 import { approvalCard } from "./approval.js";
 
 const MOST_NOTICES = 2;
+const DATE_ORDERS = {
+  "": "Leave open",
+  "day-first": "1 February 2024",
+  "month-first": "2 January 2024",
+};
+const DECIMAL_MARKS = { "": "Leave open", point: "Over a thousand", comma: "Just over one" };
 
 /** @type {View} */
 export function view() {
@@ -33,7 +40,7 @@ export function view() {
   return page(
     {
       title: "Inbox",
-      lead: "Each item stays until it is released, replaced, deleted or dismissed. A dismissed source stays held.",
+      lead: "Each item stays until it is released, settled, replaced, deleted or dismissed. A dismissed source stays held.",
     },
     element,
   );
@@ -71,10 +78,28 @@ function draw({ topic, source, notices }, reload) {
       more > 0 && `And ${counted(more, "more notice")}`,
     ],
     end: [
+      notices.some(({ kind }) => kind === "ambiguous") &&
+        button("Settle", () => settle(source, reload), { tone: "small" }),
       linkButton("Review", href, { tone: "small" }),
       button("Dismiss", dismiss, { tone: "quiet small" }),
     ],
   });
   item.classList.add("tall");
   return item;
+}
+
+/**
+ * Asks how to read the dates and numbers that a table leaves open.
+ * @param {Source} source
+ * @param {() => unknown} reload
+ */
+function settle(source, reload) {
+  const fields = [
+    field("01/02/2024 means", select(DATE_ORDERS, "", { name: "dates" })),
+    field("1,234 means", select(DECIMAL_MARKS, "", { name: "numbers" })),
+  ];
+  formDialog("How is this table written?", fields, { action: "Save" }, ({ dates, numbers }) => {
+    const conventions = { date_order: dates || null, decimal_mark: numbers || null };
+    return send("PUT", `sources/${source.id}/conventions`, conventions).then(reload);
+  });
 }
