@@ -2,7 +2,7 @@
 
 use super::css::colour::{Image, Rgba};
 use super::effects::{Blend, Filter};
-use super::style::{Display, Style};
+use super::style::{Display, Strike, Style};
 use crate::HiddenReason;
 use crate::colour::{Rgb, SMALLEST_LEGIBLE_POINTS};
 
@@ -16,6 +16,9 @@ const MOST_BLUR: f32 = 0.3;
 
 /// Letters that are pulled together by more than this share of their size pile up in one spot.
 const TIGHTEST_SPACING: f32 = 0.4;
+
+/// Struck through by a line thicker than this share of their size, letters are blacked out.
+const THICKEST_STRIKE: f32 = 0.5;
 
 const MOST_BACKDROP_COLOURS: usize = 16;
 const DARK_CANVAS: Rgb = Rgb([0.07; 3]);
@@ -34,6 +37,8 @@ pub struct Paint {
     blend: Blend,
     scale: f32,
     shows_back: bool,
+    /// The thickest solid line through its text, in pixels.
+    strike: f32,
     /// A background that shows through the letters.
     letter_fill: Vec<Image>,
     /// Why nothing inside it is drawn.
@@ -64,6 +69,7 @@ impl Default for Paint {
             blend: Blend::Normal,
             scale: 1.0,
             shows_back: false,
+            strike: 0.0,
             letter_fill: Vec::new(),
             gone: None,
             inks: Vec::new(),
@@ -93,6 +99,11 @@ impl Paint {
             if paint.shows_back && style.hides_back {
                 paint.gone = paint.gone.or(Some(HiddenReason::NotDisplayed));
             }
+        }
+        let Strike { is_drawn, thickness, colour } = style.strike;
+        if is_drawn && colour.unwrap_or(style.text.colour).alpha > 1.0 - FAINTEST_OPACITY {
+            paint.strike =
+                paint.strike.max(thickness.pixels + thickness.share * style.text.font_size);
         }
         if style.background.fills_text {
             paint.letter_fill = std::mem::take(&mut paint.layers);
@@ -181,7 +192,9 @@ impl Paint {
         {
             Some(HiddenReason::Transparent)
         } else {
-            (-style.text.letter_spacing > size * TIGHTEST_SPACING).then_some(HiddenReason::Covered)
+            (-style.text.letter_spacing > size * TIGHTEST_SPACING
+                || self.strike > size * THICKEST_STRIKE)
+                .then_some(HiddenReason::Covered)
         }
     }
 }

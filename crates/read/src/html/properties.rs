@@ -7,7 +7,7 @@ use super::css::grammar::{self, SYSTEM_FONTS};
 use super::css::length::{DEFAULT_FONT_SIZE, Length, Units};
 use super::css::value::{Value, among, comma_separated, single};
 use super::effects::{Blend, Filter, NARROWEST_OPENING, Transform, four_sides, shape_is_empty};
-use super::style::{Display, Margin, NORMAL_LINE_HEIGHT, Overflow, Position, Sides, Style};
+use super::style::{Display, Margin, NORMAL_LINE_HEIGHT, Overflow, Position, Sides, Strike, Style};
 use crate::colour::Rgb;
 
 pub static INITIAL: LazyLock<Style> = LazyLock::new(Style::default);
@@ -107,6 +107,18 @@ impl Style {
                 set!(self.text.stroke_width, a, value.iter().find_map(|v| units.length(v))?.pixels);
                 set!(self.text.stroke_colour, a, palette.colour_among(value));
             }
+            "text-decoration-line" => set!(self.strike.is_drawn, a, has("line-through")),
+            "text-decoration-color" => set!(self.strike.colour, a, Some(palette.colour(one?)?)),
+            "text-decoration-thickness" => set!(self.strike.thickness, a, units.length(one?)?),
+            "text-decoration" => set!(
+                self.strike,
+                a,
+                Strike {
+                    is_drawn: has("line-through"),
+                    thickness: value.iter().find_map(|v| units.length(v)).unwrap_or(Length::ZERO),
+                    colour: palette.colour_among(value),
+                }
+            ),
             "text-shadow" => set!(self.text.shadows, a, sharp_shadows(value, palette)),
             "fill" => set!(self.text.svg_fill, a, svg_paint()?),
             "stroke" => set!(self.text.svg_stroke, a, svg_paint()?),

@@ -46,10 +46,19 @@ pub struct Style {
     pub translate: Transform,
     pub zoom: Option<f32>,
     pub hides_back: bool,
+    pub strike: Strike,
     pub background: Background,
     /// What `::before` or `::after` says.
     pub content: Option<String>,
     pub animation: Animation,
+}
+
+/// A line through an element's text, and through that of all inside it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Strike {
+    pub is_drawn: bool,
+    pub thickness: Length,
+    pub colour: Option<Rgba>,
 }
 
 /// The properties that children inherit.

@@ -12,7 +12,14 @@ fn words(values: &[u16]) -> Vec<u8> {
 
 /// In the 1904 system: a date, a text in white, and a text in black.
 fn xls_stream() -> Vec<u8> {
-    let record = |kind: u16, data: Vec<u8>| [words(&[kind, data.len() as u16]), data].concat();
+    xls_stream_with(&[])
+}
+
+fn record(kind: u16, data: Vec<u8>) -> Vec<u8> {
+    [words(&[kind, data.len() as u16]), data].concat()
+}
+
+fn xls_stream_with(more_globals: &[u8]) -> Vec<u8> {
     let label = |row, style, text: &str| {
         record(0x204, [words(&[row, 0, style, 4]), vec![0], text.into()].concat())
     };
@@ -25,6 +32,7 @@ fn xls_stream() -> Vec<u8> {
             record(0xe0, words(&[0, 14])),
             record(0xe0, words(&[1, 0])),
             record(0x85, [words(&[sheet_at, 0, 0, 1]), b"S".into()].concat()),
+            more_globals.to_vec(),
             record(0x0a, Vec::new()),
         ]
         .concat()
@@ -91,6 +99,28 @@ fn binary_workbooks_keep_their_dates_and_colours() {
     for document in [read("a.xls", &xls(&xls_stream())), read("a.xlsb", &xlsb(xlsb_sheet()))] {
         assert_sight(&document, "SEEN", Some(HiddenReason::LowContrast));
         assert!(document.visible_text().starts_with("1904-01-02"));
+    }
+}
+
+#[test]
+fn only_an_opaque_picture_hides_the_cells_under_it_in_xls() {
+    let art = |header: u16, kind: u16, body: Vec<u8>| {
+        [words(&[header, kind, body.len() as u16, 0]), body].concat()
+    };
+    for (alpha, is_seen) in [(255, false), (60, true)] {
+        let mut png = Cursor::new(Vec::new());
+        let picture = image::RgbaImage::from_pixel(4, 4, image::Rgba([0, 0, 200, alpha]));
+        picture.write_to(&mut png, image::ImageFormat::Png).unwrap();
+        let picture = art(0x6e0 << 4, 0xf01e, [vec![0; 17], png.into_inner()].concat());
+        let group = record(0xeb, art(0x62, 0xf007, [vec![0; 36], picture].concat()));
+        let frame = [
+            art(75 << 4 | 2, 0xf00a, vec![0; 8]),
+            art(1 << 4 | 3, 0xf00b, words(&[0x4104, 1, 0])),
+            art(0, 0xf010, words(&[0, 0, 0, 2, 0, 3, 0, 4, 0])),
+        ];
+        let object = record(0x5d, words(&[0x15, 0x12, 8, 1]));
+        let stream = [xls_stream_with(&group), record(0xec, frame.concat()), object].concat();
+        assert_eq!(read("a.xls", &xls(&stream)).visible_text().contains("SEEN"), is_seen);
     }
 }
 

@@ -1,5 +1,6 @@
 //! XLS, from Excel 5 on. The record numbers and layouts are those of [MS-XLS].
 
+mod pictures;
 mod sheet;
 mod summary;
 
@@ -28,6 +29,7 @@ const CODE_PAGE: u16 = 0x42;
 const SHEET: u16 = 0x85;
 const PALETTE: u16 = 0x92;
 const CELL_FORMAT: u16 = 0xe0;
+const DRAWING_GROUP: u16 = 0xeb;
 const SHARED_STRINGS: u16 = 0xfc;
 const FORMAT: u16 = 0x41e;
 const BEGIN: u16 = 0x809;
@@ -41,6 +43,8 @@ struct Reader {
     book: Book,
     catalogue: Catalogue<'static>,
     fonts: Vec<Font>,
+    /// Of each picture in the file, whether it is opaque.
+    pictures: Vec<bool>,
     /// Before Excel 97, text is in a code page.
     legacy: Option<&'static Encoding>,
     has_formulas: bool,
@@ -107,6 +111,12 @@ impl Reader {
             self.catalogue.indexed =
                 (0..data.u16()).map(|_| Rgb::from_bytes(Bytes(data.take(4)).array())).collect();
         }
+        let group = globals().filter(|record| record.kind == DRAWING_GROUP);
+        let group: Vec<_> = group
+            .flat_map(|record| [record.data].into_iter().chain(record.more))
+            .map(|part| part.0)
+            .collect();
+        self.pictures = pictures::are_opaque(Bytes(&group.concat()));
         let (mut sheets, mut filters) = (Vec::new(), Vec::new());
         for mut record in globals() {
             let data = &mut record.data;

@@ -50,6 +50,8 @@ struct Shape {
     id: u16,
     /// `None` is the usual white.
     fill: Option<Paint>,
+    /// For a picture, whether it is opaque.
+    picture: Option<bool>,
     hidden: bool,
     /// An upright rectangle that nothing shines through, unless it has no fill.
     is_plain_box: bool,
@@ -155,7 +157,7 @@ impl Reader {
                     let covers = shape.is_plain_box
                         && !shape.hidden
                         && shape.kind != NOTE_OBJECT
-                        && shape.fill != Some(Paint::Clear)
+                        && shape.picture.unwrap_or(shape.fill != Some(Paint::Clear))
                         && sheet.covered.len() < 1000;
                     sheet.covered.extend(shape.cells.take().filter(|_| covers));
                 }
@@ -249,8 +251,11 @@ impl Reader {
             }
             let mut body = Bytes(data.take(if header & 0xf == 0xf { 0 } else { length }));
             match kind {
-                // The types of a rectangle and of a text box.
-                0xf00a => shape.is_plain_box = matches!(header >> 4, 1 | 202),
+                // The types of a rectangle, of a picture's frame and of a text box.
+                0xf00a => {
+                    shape.is_plain_box = matches!(header >> 4, 1 | 75 | 202);
+                    shape.picture = (header >> 4 == 75).then_some(false);
+                }
                 0xf010 => shape.cells = Some(whole_cells(body.skip(2))),
                 _ => {}
             }
@@ -268,6 +273,10 @@ impl Reader {
                     // Its rotation, its kind of fill and its opacity.
                     (0x4 | 0x180, value) => shape.is_plain_box &= value == [0; 4],
                     (0x182, value) => shape.is_plain_box &= u32::from_le_bytes(value) >= 0xf000,
+                    (0x4104, number) => {
+                        let index = (u32::from_le_bytes(number) as usize).wrapping_sub(1);
+                        shape.picture = Some(self.pictures.get(index) == Some(&true));
+                    }
                     (0x3bf, [on, ..]) => shape.hidden = on & 2 != 0,
                     _ => {}
                 }
