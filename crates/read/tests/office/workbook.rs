@@ -101,3 +101,29 @@ fn a_filled_formula_counts_once_and_a_far_cell_stands_alone() {
         [(2, 1), (1, 1)]
     );
 }
+
+#[test]
+fn a_shape_anchored_by_its_size_covers_the_rows_that_its_height_reaches() {
+    let corner = "<p:from><p:col>0</p:col><p:row>1</p:row></p:from>";
+    let position = "<p:pos x='0' y='190500'/>";
+    for (kind, start) in [("oneCellAnchor", corner), ("absoluteAnchor", position)] {
+        // 100 by 50 points: two usual rows and more, but not the whole of a tall second one.
+        let anchor = format!(
+            "<p:{kind}>{start}<p:ext cx='1270000' cy='635000'/><p:sp><p:spPr><a:prstGeom prst='rect'/>\
+            <a:solidFill><a:srgbClr val='336699'/></a:solidFill></p:spPr></p:sp></p:{kind}>"
+        );
+        for (height, third) in [("", "GONE"), ("ht='90'", "SEEN")] {
+            let rows = row("", 0, "SEEN") + &row("", 0, "GONE") + &row(height, 0, third);
+            let sheet = format!("<sheetData>{rows}</sheetData><drawing r:id='drawing'/>");
+            let file = zip(&[
+                ("_rels/.rels", links(&[("officeDocument", "main")])),
+                ("main", part("workbook", "<sheets><sheet name='Fares' r:id='sheet'/></sheets>")),
+                ("_rels/main.rels", links(&[("sheet", "sheet")])),
+                ("sheet", part("worksheet", &sheet)),
+                ("_rels/sheet.rels", links(&[("drawing", "drawing")])),
+                ("drawing", part("p:wsDr", &anchor)),
+            ]);
+            assert_sight(&read("a.xlsx", &file), &rows, Some(Covered));
+        }
+    }
+}

@@ -66,6 +66,9 @@ pub(super) struct Sheet {
     /// In characters, and 0 where hidden.
     pub widths: Vec<(Range<u32>, f32)>,
     pub usual_width: Option<f32>,
+    /// In points, and 0 where hidden.
+    pub heights: Vec<(Range<u32>, f32)>,
+    pub usual_height: Option<f32>,
     pub merges: Vec<Area>,
     pub rules: Vec<(Vec<Area>, Rule)>,
     /// What shows behind cells without a fill: a table style, or the sheet's picture.
@@ -153,6 +156,14 @@ impl Sheet {
         height: Option<f32>,
         grouped: bool,
     ) {
+        if let Some(height) = if hidden { Some(0.0) } else { height } {
+            match self.heights.last_mut() {
+                Some((last, same)) if last.end == rows.start && *same == height => {
+                    last.end = rows.end;
+                }
+                _ => self.heights.push((rows.clone(), height)),
+            }
+        }
         if hidden || height.is_some_and(|points| points < Self::LOWEST_ROW) {
             self.closed_rows.push(ClosedRows { rows, grouped: grouped && hidden });
         }

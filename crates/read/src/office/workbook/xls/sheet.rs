@@ -270,6 +270,8 @@ impl Reader {
                     (0x1bf, [on, _, set, _]) if !on & set & 0x10 != 0 => {
                         shape.fill = Some(Paint::Clear)
                     }
+                    // LibreOffice gives a picture's frame the kind of fill "picture".
+                    (0x180, _) if shape.picture.is_some() => {}
                     // Its rotation, its kind of fill and its opacity.
                     (0x4 | 0x180, value) => shape.is_plain_box &= value == [0; 4],
                     (0x182, value) => shape.is_plain_box &= u32::from_le_bytes(value) >= 0xf000,

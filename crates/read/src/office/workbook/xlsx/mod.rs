@@ -100,6 +100,7 @@ impl<'p> Reader<'p> {
         })?;
         let root = part.root().present().ok_or(ReadError::damaged("a sheet is missing"))?;
         sheet.usual_width = root.child("x:sheetFormatPr").number("defaultColWidth");
+        sheet.usual_height = root.child("x:sheetFormatPr").number("defaultRowHeight");
         for column in root.all("x:cols").flat_map(Node::children) {
             let (first, last) =
                 (column.number("min").unwrap_or(1_u32), column.number("max").unwrap_or(0));
