@@ -16,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 DEFAULT = (
     "first_answer",
     "embedding",
+    "warm",
     "read_pdf",
     "read_other",
     "small_files",
