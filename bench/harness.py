@@ -23,6 +23,7 @@ class Setup:
     scratch: Path
     rounds: int
     cache: Path = Path(__file__).resolve().parent.parent / "target/bench"
+    torch_python: Path | None = None
 
     def fresh_home(self) -> dict[str, str]:
         """The environment for a data folder that has seen nothing."""

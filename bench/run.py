@@ -21,6 +21,8 @@ DEFAULT = (
     "read_other",
     "small_files",
     "tables",
+    "growth",
+    "every_door",
 )
 
 
@@ -33,6 +35,7 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=HERE.parent / "target/release/lazaret")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--cache", type=Path, default=Setup.cache, help="keeps generated inputs")
+    parser.add_argument("--torch-python", type=Path, help="one with requirements-torch.txt")
     args = parser.parse_args()
     if unknown := set(args.names) - set(known):
         parser.error(f"no such benchmark: {', '.join(sorted(unknown))}")
@@ -44,7 +47,7 @@ def main() -> None:
         start = time.perf_counter()
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                setup = Setup(binary, data, Path(scratch), args.rounds, cache)
+                setup = Setup(binary, data, Path(scratch), args.rounds, cache, args.torch_python)
                 importlib.import_module(f"cases.{name}").run(setup)
             except Exception:
                 traceback.print_exc()

@@ -20,6 +20,8 @@ from harness import Cost, Setup
 EMAIL, PASSWORD = "ada@example.com", "amber ferry lantern"
 POLL_SECONDS = 0.02
 
+Json = dict[str, Any]
+
 
 class InstantModel(BaseHTTPRequestHandler):
     """Repeats the question's ticket at once, so that a crossed answer shows."""
@@ -76,22 +78,30 @@ class Server:
             raise RuntimeError(f"{path}: {text}")
         return text
 
-    def call(self, path: str, body: object = None, method: str = "") -> Any:
-        return json.loads(self.send(path, body, method))
+    def call(self, path: str, body: object = None, method: str = "") -> Json:
+        reply: Json = json.loads(self.send(path, body, method))
+        return reply
 
     def collection(self, name: str, files: Mapping[str, bytes]) -> str:
         """The id of a new collection, once `files` are read and indexed in it."""
         collection: str = self.call("collections", {"name": name})["id"]
-        uploads = [
-            self.call(f"collections/{collection}/uploads?name={quote(label)}", content)["id"]
-            for label, content in files.items()
-        ]
-        for upload in uploads:
-            while (state := self.call(f"uploads/{upload}"))["stage"] != "ready":
-                if state["stage"] == "failed":
-                    raise RuntimeError(f"an upload failed: {state}")
-                time.sleep(POLL_SECONDS)
+        for label, content in files.items():
+            self.send(f"collections/{collection}/uploads?name={quote(label)}", content)
+        self.wait_for_uploads(collection)
         return collection
+
+    def wait_for_uploads(self, collection: str) -> None:
+        while True:
+            uploads = self.call(f"collections/{collection}/uploads?limit=1000")["items"]
+            if failed := [each for each in uploads if each["stage"] == "failed"]:
+                raise RuntimeError(f"an upload failed: {failed[0]}")
+            if all(each["stage"] == "ready" for each in uploads):
+                return
+            time.sleep(POLL_SECONDS)
+
+    def allow_notes(self) -> None:
+        controls = self.call("settings")["controls"]
+        self.send("settings", {"controls": {**controls, "stage": "notes"}}, "PUT")
 
     def mib(self, field: str) -> float:
         """`VmRSS` is the memory in use, and `VmHWM` its peak."""

@@ -4,12 +4,12 @@ import json
 import sys
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
+import targets
 from harness import Cost, Setup, compare, measure
 
-PEER = Path(__file__).parent.parent / "peers" / "vectors.py"
+PEERS = Path(__file__).parent.parent / "peers"
 # Paragraphs of these lengths are one passage each, and in files this short no word is left out.
 LENGTHS = range(400, 1000)
 PARAGRAPHS_PER_FILE = 100
@@ -31,15 +31,19 @@ def run(setup: Setup) -> None:
             raise RuntimeError(f"expected {len(texts)} vectors, and got {cost.output}")
         return cost
 
-    def peer(runtime: str) -> Cost:
-        cost = measure([sys.executable, PEER, runtime, folder])
+    def peer(python: Path, script: str) -> Cost:
+        cost = measure([python, PEERS / script, folder])
         return replace(cost, seconds=float(cost.output))
 
-    runtimes = [
-        name
-        for name in ("onnxruntime", "sentence-transformers")
-        if find_spec(name.replace("-", "_"))
-    ]
-    peers = {f"{name}, embedding alone": partial(peer, name) for name in runtimes}
+    peers = {"int8 onnxruntime": (partial(peer, Path(sys.executable), "vectors.py"), 1)}
+    if setup.torch_python:
+        peers["sentence-transformers"] = (partial(peer, setup.torch_python, "torch_vectors.py"), 5)
+    else:
+        print("\nsentence-transformers is left out: give --torch-python")
     title = f"Embedding {len(texts)} paragraphs"
-    compare(title, {"lazaret index, whole process": lazaret, **peers}, setup.rounds)
+    contenders = {f"{name}, embedding alone": run for name, (run, _) in peers.items()}
+    ours, *costs = compare(
+        title, {"lazaret index, whole process": lazaret, **contenders}, setup.rounds
+    )
+    for (name, (_, times)), theirs in zip(peers.items(), costs, strict=True):
+        targets.faster(title, ours, name, theirs, times)

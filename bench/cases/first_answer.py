@@ -2,27 +2,26 @@
 
 import json
 import sys
-import textwrap
 from pathlib import Path
 
-import pymupdf
-
+import inputs
+import targets
 from harness import Cost, Setup, compare, measure
 
 PEER = Path(__file__).parent.parent / "peers" / "first_answer.py"
 PAGES = 150
-LINES_PER_PAGE = 44
 
 
 def run(setup: Setup) -> None:
-    english = setup.scratch / "papers.pdf"
-    typeset_papers(setup, english)
-    time_questions(
+    full, quick = time_questions(
         setup,
-        english,
+        inputs.papers(setup, "covidqa", PAGES),
         "What regulates the antiviral activity of IFITM3?",
         "What is the strongest risk factor for childhood pneumonia?",
     )
+    work = f"First answer on a {PAGES}-page PDF"
+    targets.faster(work, full[0], "PyMuPDF, bm25s, int8 onnxruntime", full[-1], times=2)
+    targets.faster(f"{work}, --quick", quick[0], "the same, on the top 20", quick[-1], times=2)
     time_questions(
         setup,
         setup.data / "documents/german_maths_117_pages.pdf",
@@ -31,7 +30,9 @@ def run(setup: Setup) -> None:
     )
 
 
-def time_questions(setup: Setup, pdf: Path, first: str, second: str) -> None:
+def time_questions(
+    setup: Setup, pdf: Path, first: str, second: str
+) -> tuple[list[Cost], list[Cost]]:
     def ask(question: str, home: dict[str, str], *flags: str) -> Cost:
         cost = measure([setup.binary, "ask", question, pdf, "--json", *flags], home)
         answer = json.loads(cost.output)
@@ -46,24 +47,13 @@ def time_questions(setup: Setup, pdf: Path, first: str, second: str) -> None:
         "lazaret ask, a second question": lambda: ask(second, used),
         "PyMuPDF, bm25s, onnxruntime": lambda: measure([sys.executable, PEER, "all", first, pdf]),
     }
-    compare(f"First answer on {pdf.name}", full, setup.rounds)
     quick = {
         "lazaret ask --quick": lambda: ask(first, setup.fresh_home(), "--quick"),
         "PyMuPDF, bm25s, onnxruntime on the top 20": lambda: measure(
             [sys.executable, PEER, "top", first, pdf]
         ),
     }
-    compare(f"Quick first answer on {pdf.name}", quick, setup.rounds)
-
-
-def typeset_papers(setup: Setup, path: Path) -> None:
-    """Fills the pages with the papers of covidqa: English prose, about 850 tokens a page."""
-    with (setup.data / "qa/covidqa/corpus.jsonl").open(encoding="utf-8") as corpus:
-        text = "\n".join(json.loads(line)["text"] for line in corpus)
-    paragraphs = text.encode("ascii", "ignore").decode().split("\n")
-    lines = [line for each in paragraphs if each for line in [*textwrap.wrap(each, 95), ""]]
-    document = pymupdf.open()  # type: ignore[no-untyped-call]
-    for start in range(0, PAGES * LINES_PER_PAGE, LINES_PER_PAGE):
-        page = document.new_page()
-        page.insert_text((60, 80), lines[start : start + LINES_PER_PAGE], fontsize=10)
-    document.save(path, deflate=True)  # type: ignore[no-untyped-call]
+    return (
+        compare(f"First answer on {pdf.name}", full, setup.rounds),
+        compare(f"Quick first answer on {pdf.name}", quick, setup.rounds),
+    )

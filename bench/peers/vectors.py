@@ -1,6 +1,6 @@
-"""The peers for vectors: all-MiniLM-L6-v2 on int8 onnxruntime, or on sentence-transformers.
+"""A peer for vectors: all-MiniLM-L6-v2 on int8 onnxruntime.
 
-Usage: vectors.py onnxruntime|sentence-transformers FOLDER, to embed each paragraph of its files.
+Usage: vectors.py FOLDER, to embed each paragraph of its files.
 It prints the seconds that embedding alone took.
 """
 
@@ -50,15 +50,9 @@ def onnx_embedder() -> Callable[[Sequence[str]], Vectors]:
 
 
 def main() -> None:
-    runtime, folder = sys.argv[1:]
-    files = sorted(Path(folder).iterdir())
+    files = sorted(Path(sys.argv[1]).iterdir())
     texts = [text for file in files for text in file.read_text(encoding="utf-8").split("\n\n")]
-    if runtime == "onnxruntime":
-        embed = onnx_embedder()
-    else:
-        from sentence_transformers import SentenceTransformer
-
-        embed = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu").encode
+    embed = onnx_embedder()
     start = time.perf_counter()
     embed(texts)
     print(time.perf_counter() - start)
