@@ -55,7 +55,7 @@ pub async fn examine(settings: &Settings) -> Result<Vec<Check>, EngineError> {
     let (sandbox, ocr, python) =
         blocking(move || (sandbox(&workers), ocr(&workers, ocr_enabled), python(&workers))).await?;
     let findings = [
-        ("data folder", data_folder(settings, engine.as_ref().err())),
+        ("storage", storage(settings, engine.as_ref().err())),
         ("sandbox", sandbox),
         ("encoders", encoders(settings).await),
         ("model", model(settings).await),
@@ -66,11 +66,15 @@ pub async fn examine(settings: &Settings) -> Result<Vec<Check>, EngineError> {
     Ok(findings.into_iter().map(|(name, finding)| Check { name, finding }).collect())
 }
 
-fn data_folder(settings: &Settings, error: Option<&EngineError>) -> Finding {
-    let home = settings.home.display();
+fn storage(settings: &Settings, error: Option<&EngineError>) -> Finding {
+    let database = if settings.database_url.is_some() { "PostgreSQL" } else { "SQLite" };
+    let home = format!("{}, with {database}", settings.home.display());
     let Some(error) = error else { return Finding::ok(home) };
     let fix = match error {
         EngineError::Store(StoreError::NewerFormat) => "upgrade Lazaret",
+        EngineError::Store(StoreError::Postgres(_) | StoreError::Unreachable) => {
+            "check LAZARET_DATABASE_URL, and that PostgreSQL is running"
+        }
         EngineError::Store(StoreError::DiskFull) => {
             "free some space, or set LAZARET_HOME to a folder on another disk"
         }

@@ -32,7 +32,7 @@ impl Engine {
         let workers = Arc::new(Workers::new(&settings));
         let encoders = Arc::new(Encoders::new(&settings));
         let fetcher = Arc::new(settings.web.fetcher());
-        let store = Store::open(&settings.home).await?;
+        let store = Store::open(&settings.home, settings.postgres()).await?;
         Ok(Self {
             settings: Arc::new(settings),
             store,

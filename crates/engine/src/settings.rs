@@ -1,9 +1,11 @@
 //! All that an operator can set. docs/settings.md describes each.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use lazaret_guard::Secrets;
 use lazaret_read::Limits;
+use lazaret_store::PostgresSettings;
 use secrecy::SecretString;
 use serde::Deserialize;
 
@@ -18,6 +20,10 @@ use crate::worker::{OcrSettings, ParserSettings, PythonSettings};
 pub struct Settings {
     /// The data folder.
     pub home: PathBuf,
+    /// A PostgreSQL database, in place of SQLite in the data folder.
+    pub database_url: Option<SecretString>,
+    /// The most connections to it that one process opens.
+    pub database_connections: NonZeroU32,
     /// Whether sources are screened for planted instructions. No promise depends on it.
     pub screen: bool,
     pub encoders: EncoderChoice,
@@ -55,10 +61,20 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The same settings, with nothing stored anywhere but in `folder`.
+    pub fn kept_only_in(self, folder: PathBuf) -> Self {
+        Self { home: folder, database_url: None, ..self }
+    }
+
+    pub(crate) fn postgres(&self) -> Option<PostgresSettings<'_>> {
+        let connections = self.database_connections;
+        self.database_url.as_ref().map(|url| PostgresSettings { url, connections })
+    }
+
     /// Every secret here, to keep out of prompts and errors.
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
-        let all = [&self.model_key, &self.extractor_key, &self.secret_key];
+        let all = [&self.model_key, &self.extractor_key, &self.secret_key, &self.database_url];
         all.into_iter().flatten().for_each(|secret| secrets.add(secret));
         self.tavily_key.iter().for_each(|key| secrets.add(&key.0));
         let services = [&self.searxng_url, &self.web.wikipedia_url, &self.web.proxy];
@@ -73,6 +89,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             home: PathBuf::new(),
+            database_url: None,
+            database_connections: NonZeroU32::MIN.saturating_add(9),
             screen: true,
             encoders: EncoderChoice::default(),
             encoder_folder: None,

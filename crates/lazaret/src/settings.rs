@@ -11,9 +11,6 @@ use serde::de::DeserializeOwned;
 
 use crate::failure::Failure;
 
-const NO_DATABASE_URL: &str = "database_url (LAZARET_DATABASE_URL) is set, but Lazaret has no \
-    PostgreSQL backend: it keeps its data in SQLite, in the data folder. Remove the setting";
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct SettingFlags {
@@ -61,9 +58,6 @@ impl SettingFlags {
         }
         let mut values: Map<String, Value> =
             layers.build().and_then(Config::try_deserialize).map_err(invalid)?;
-        if values.contains_key("database_url") {
-            return Err(Failure::Usage(NO_DATABASE_URL.into()));
-        }
         let server = values.remove("server").map(|table| read(table, "server.")).transpose()?;
         let mut settings: Settings = read(values.into(), "")?;
         // A slip here would leave on a tool that the operator believes to be off.

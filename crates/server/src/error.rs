@@ -109,6 +109,7 @@ impl From<StoreError> for ApiError {
             StoreError::NotShareable | StoreError::PrivateFolder => {
                 (StatusCode::CONFLICT, "not_shareable")
             }
+            StoreError::NulCharacter => (StatusCode::UNPROCESSABLE_ENTITY, "invalid"),
             StoreError::LastOperator => (StatusCode::CONFLICT, "last_operator"),
             _ => {
                 tracing::error!(cause = %error, "the store failed");

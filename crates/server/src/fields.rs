@@ -16,7 +16,7 @@ pub struct Email(String);
 #[serde(try_from = "String")]
 pub struct Name(String);
 
-/// What a file is called: a label of 1 to 1,000 characters, which is never used as a path.
+/// What a file is called: a label of 1 to 1,000 bytes, which is never used as a path.
 #[derive(Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub(crate) struct FileName(String);
@@ -33,7 +33,9 @@ fn name(text: &str) -> Result<String, &'static str> {
 }
 
 fn file_name(text: &str) -> Result<String, &'static str> {
-    one_line(text, 1000).ok_or("must be one line of 1 to 1,000 characters")
+    one_line(text, 1000)
+        .filter(|name| name.len() <= 1000)
+        .ok_or("must be one line of 1 to 1,000 bytes")
 }
 
 fn one_line(text: &str, longest: usize) -> Option<String> {

@@ -69,7 +69,9 @@ CREATE TABLE sources (
     revision_count BIGINT NOT NULL,
     -- How an editor says to read the dates and numbers that its tables leave open.
     conventions TEXT NOT NULL,
-    UNIQUE (collection_id, file_key, member)
+    file_digest TEXT NOT NULL,
+    member_digest TEXT NOT NULL,
+    UNIQUE (collection_id, file_digest, member_digest)
 );
 CREATE INDEX sources_by_owner ON sources (owner_id);
 CREATE INDEX sources_by_revision ON sources (revision_id);

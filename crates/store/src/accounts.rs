@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use sqlx::AnyConnection;
 
+use crate::database::Reach;
 use crate::erase::Erasure;
 use crate::sql::{found, rows_of};
 use crate::{CollectionId, Operator, Principal, Store, StoreError, TenantId, UserId};
@@ -66,14 +67,15 @@ impl Account {
 }
 
 impl Store {
-    pub async fn accounts(&self, _: Operator) -> Result<Vec<Account>, StoreError> {
-        let rows =
-            rows_of::<AccountRow>(format!("{ACCOUNTS} ORDER BY email")).fetch_all(&self.pool);
-        Ok(rows.await?.into_iter().map(Account::from).collect())
+    pub async fn accounts(&self, by: Operator) -> Result<Vec<Account>, StoreError> {
+        let rows = rows_of::<AccountRow>(format!("{ACCOUNTS} ORDER BY email"))
+            .fetch_all(&mut *self.connect(by).await?)
+            .await?;
+        Ok(rows.into_iter().map(Account::from).collect())
     }
 
-    pub async fn account(&self, _: Operator, id: UserId) -> Result<Account, StoreError> {
-        account(&mut *self.pool.acquire().await?, id).await
+    pub async fn account(&self, by: Operator, id: UserId) -> Result<Account, StoreError> {
+        account(&mut *self.connect(by).await?, id).await
     }
 
     /// For signing in, so it has no principal yet: the account with this address, and its hash.
@@ -82,7 +84,7 @@ impl Store {
         email: &str,
     ) -> Result<Option<(Account, Option<String>)>, StoreError> {
         let select = sqlx::query_as("SELECT id, password_hash FROM users WHERE email = $1");
-        let mut connection = self.pool.acquire().await?;
+        let mut connection = self.connect(Reach::Installation).await?;
         match select.bind(email).fetch_optional(&mut *connection).await? {
             Some((id, hash)) => Ok(Some((account(&mut connection, UserId(id)).await?, hash))),
             None => Ok(None),
@@ -97,7 +99,10 @@ impl Store {
             "{ACCOUNTS} AND id = (SELECT user_id FROM identities WHERE issuer = $1 AND subject = $2)"
         );
         let select = rows_of::<AccountRow>(sql).bind(&identity.issuer).bind(&identity.subject);
-        Ok(select.fetch_optional(&self.pool).await?.map(Account::from))
+        Ok(select
+            .fetch_optional(&mut *self.connect(Reach::Installation).await?)
+            .await?
+            .map(Account::from))
     }
 
     /// Refuses a second identity from one provider: an address that was given to someone new must
@@ -109,17 +114,17 @@ impl Store {
     ) -> Result<(), StoreError> {
         let insert = sqlx::query("INSERT INTO identities VALUES ($1, $2, $3)");
         let insert = insert.bind(&identity.issuer).bind(&identity.subject).bind(principal.user.0);
-        insert.execute(&self.pool).await?;
+        insert.execute(&mut *self.connect(principal).await?).await?;
         Ok(())
     }
 
     pub async fn has_operator(&self) -> Result<bool, StoreError> {
-        has_operator(&mut *self.pool.acquire().await?).await
+        has_operator(&mut *self.connect(Reach::Installation).await?).await
     }
 
     /// Whoever calls this has decided that the person may join.
     pub async fn create_account(&self, new: NewAccount) -> Result<Account, StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write(Reach::Installation).await?;
         let account = create(&mut transaction, new).await?;
         transaction.commit().await?;
         Ok(account)
@@ -127,13 +132,20 @@ impl Store {
 
     pub async fn rename_account(&self, principal: Principal, name: &str) -> Result<(), StoreError> {
         let update = sqlx::query("UPDATE users SET name = $1 WHERE id = $2");
-        found(update.bind(name).bind(principal.user.0).execute(&self.pool).await?)
+        found(
+            update
+                .bind(name)
+                .bind(principal.user.0)
+                .execute(&mut *self.connect(principal).await?)
+                .await?,
+        )
     }
 
     /// The words that never go into this user's web queries.
     pub async fn private_names(&self, principal: Principal) -> Result<Vec<String>, StoreError> {
         let select = sqlx::query_scalar("SELECT private_names FROM users WHERE id = $1");
-        let names: String = select.bind(principal.user.0).fetch_one(&self.pool).await?;
+        let names: String =
+            select.bind(principal.user.0).fetch_one(&mut *self.connect(principal).await?).await?;
         Ok(serde_json::from_str(&names)?)
     }
 
@@ -147,14 +159,14 @@ impl Store {
             update
                 .bind(serde_json::to_string(names)?)
                 .bind(principal.user.0)
-                .execute(&self.pool)
+                .execute(&mut *self.connect(principal).await?)
                 .await?,
         )
     }
 
     /// Ends every session and API token too: whoever knew the old password may have made one.
     pub async fn set_password(&self, principal: Principal, hash: &str) -> Result<(), StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write(principal).await?;
         let update = sqlx::query("UPDATE users SET password_hash = $1 WHERE id = $2");
         found(update.bind(hash).bind(principal.user.0).execute(&mut *transaction).await?)?;
         let delete = sqlx::query("DELETE FROM tokens WHERE user_id = $1").bind(principal.user.0);
@@ -164,11 +176,11 @@ impl Store {
 
     pub async fn change_account(
         &self,
-        _: Operator,
+        by: Operator,
         id: UserId,
         change: AccountChange,
     ) -> Result<Account, StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write(by).await?;
         let before = account(&mut transaction, id).await?;
         sqlx::query("UPDATE users SET operator = $1, suspended = $2, plan = $3 WHERE id = $4")
             .bind(i64::from(change.operator.unwrap_or(before.operator)))
@@ -190,7 +202,7 @@ impl Store {
         principal: Principal,
     ) -> Result<Vec<CollectionId>, StoreError> {
         let user = principal.user.0;
-        let mut erasure = Erasure::begin(self).await?;
+        let mut erasure = Erasure::begin(self, Reach::Installation).await?;
         let before = account(&mut erasure.transaction, principal.user).await?;
         let heir = sqlx::query(
             "UPDATE sources SET owner_id = (SELECT owner_id FROM collections WHERE id = collection_id)
@@ -217,7 +229,11 @@ impl Store {
         user: UserId,
     ) -> Result<Option<String>, StoreError> {
         let query = sqlx::query_scalar("SELECT name FROM users WHERE id = $1 AND tenant_id = $2");
-        Ok(query.bind(user.0).bind(principal.tenant.0).fetch_optional(&self.pool).await?)
+        Ok(query
+            .bind(user.0)
+            .bind(principal.tenant.0)
+            .fetch_optional(&mut *self.connect(principal).await?)
+            .await?)
     }
 }
 

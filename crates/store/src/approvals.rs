@@ -97,7 +97,7 @@ impl Store {
     ) -> Result<Approval<A>, StoreError> {
         let (id, json) = (ApprovalId::random(), serde_json::to_string(&action)?);
         let fingerprint = fingerprint(principal, id, &json);
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, id.0).await?;
         sqlx::query(
             "UPDATE approvals SET action = NULL WHERE action IS NOT NULL AND expires_at <= $1",
         )
@@ -135,7 +135,8 @@ impl Store {
         let open = open(principal, "'pending', 'approved'");
         let select =
             rows_of(format!("SELECT id FROM approvals WHERE {open} ORDER BY expires_at, id"));
-        let rows: Vec<(i64,)> = select.persistent(false).fetch_all(&self.pool).await?;
+        let rows: Vec<(i64,)> =
+            select.persistent(false).fetch_all(&mut *self.connect(principal).await?).await?;
         Ok(rows.into_iter().map(|(id,)| ApprovalId(id)).collect())
     }
 
@@ -151,7 +152,8 @@ impl Store {
             origins_lost(principal),
             own(principal)
         );
-        let row: ApprovalRow = rows_of(sql).bind(id.0).fetch_one(&self.pool).await?;
+        let row: ApprovalRow =
+            rows_of(sql).bind(id.0).fetch_one(&mut *self.connect(principal).await?).await?;
         let (kind, state, action, lost, stored, expires_at, reviewed_at) = row;
         let action =
             action.filter(|json| expires_at > now() && fingerprint(principal, id, json) == stored);
@@ -193,7 +195,12 @@ impl Store {
             .persistent(false)
             .bind(principal.user.0)
             .bind(Timestamp::now().as_millisecond());
-        let changed = query.bind(id.0).bind(fingerprint).execute(&self.pool).await?.rows_affected();
+        let changed = query
+            .bind(id.0)
+            .bind(fingerprint)
+            .execute(&mut *self.connect(principal).await?)
+            .await?
+            .rows_affected();
         if changed == 1 { Ok(()) } else { Err(StoreError::NotFound) }
     }
 
@@ -204,7 +211,7 @@ impl Store {
         id: ApprovalId,
         fingerprint: &str,
     ) -> Result<(), StoreError> {
-        use_up(&mut *self.pool.acquire().await?, principal, id, fingerprint).await
+        use_up(&mut *self.connect(principal).await?, principal, id, fingerprint).await
     }
 }
 
@@ -251,24 +258,25 @@ mod tests {
 
     use super::*;
     use crate::UserId;
+    use crate::database::tests::Scratch;
 
     const USER: Principal = Principal::LOCAL;
     const GONE: StoreError = StoreError::NotFound;
 
-    async fn proposed(minutes: i64) -> (tempfile::TempDir, Store, Approval<String>) {
-        let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(folder.path()).await.unwrap();
+    async fn proposed(minutes: i64) -> (Scratch, Store, Approval<String>) {
+        let scratch = Scratch::new().await;
+        let store = scratch.store.clone();
         let expiry = Timestamp::now() + SignedDuration::from_mins(minutes);
         let approval = store
             .propose(USER, "query", "tide tables".into(), &Origins::new(), expiry)
             .await
             .unwrap();
-        (folder, store, approval)
+        (scratch, store, approval)
     }
 
     #[tokio::test]
     async fn an_action_runs_once_and_only_after_its_own_user_approves_its_words() {
-        let (_folder, store, Approval { id, fingerprint, .. }) = proposed(15).await;
+        let (_scratch, store, Approval { id, fingerprint, .. }) = proposed(15).await;
         let other = Principal { user: UserId(2), ..USER };
         assert_eq!(store.open_approvals(USER).await, Ok(vec![id]));
         assert_eq!(store.open_approvals(other).await, Ok(vec![]));
@@ -289,9 +297,12 @@ mod tests {
     #[tokio::test]
     async fn an_approved_action_lapses_when_it_expires_or_its_words_change() {
         for change in ["expires_at = 0", r#"action = '"other words"'"#] {
-            let (_folder, store, Approval { id, fingerprint, .. }) = proposed(15).await;
+            let (_scratch, store, Approval { id, fingerprint, .. }) = proposed(15).await;
             store.decide(USER, id, &fingerprint, Decision::Approve).await.unwrap();
-            statement(format!("UPDATE approvals SET {change}")).execute(&store.pool).await.unwrap();
+            statement(format!("UPDATE approvals SET {change}"))
+                .execute(&mut *store.connect(USER).await.unwrap())
+                .await
+                .unwrap();
             let record = store.approval::<String>(USER, id).await.unwrap();
             assert_eq!((record.status, record.action), (ApprovalStatus::Lapsed, None));
         }
@@ -299,14 +310,14 @@ mod tests {
 
     #[tokio::test]
     async fn a_denied_or_expired_action_cannot_be_approved() {
-        let (_folder, store, denied) = proposed(15).await;
+        let (_scratch, store, denied) = proposed(15).await;
         store.decide(USER, denied.id, &denied.fingerprint, Decision::Deny).await.unwrap();
         assert_eq!(
             store.decide(USER, denied.id, &denied.fingerprint, Decision::Approve).await,
             Err(GONE)
         );
 
-        let (_folder, store, old) = proposed(-1).await;
+        let (_scratch, store, old) = proposed(-1).await;
         assert_eq!(
             store.decide(USER, old.id, &old.fingerprint, Decision::Approve).await,
             Err(GONE)

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
+use crate::database::Reach;
 use crate::sql::{from_word, now, readable_revisions, rows_of, statement, time, word};
 use crate::{EventId, Operator, Principal, RequestId, Store, StoreError, TenantId, UserId};
 
@@ -111,13 +112,13 @@ impl AuditEvent {
 
 impl Store {
     pub async fn record(&self, event: &AuditEvent) -> Result<(), StoreError> {
-        event.insert(&mut *self.pool.acquire().await?).await
+        event.insert(&mut *self.connect(Reach::Installation).await?).await
     }
 
     /// One page of events, the latest first, and how many there are in all.
     pub async fn audit_events(
         &self,
-        _: Operator,
+        by: Operator,
         filter: AuditFilter,
         offset: usize,
         limit: usize,
@@ -127,12 +128,17 @@ impl Store {
         matching.extend(filter.user.map(|id| format!(" AND user_id = {}", id.0)));
         matching
             .extend(filter.kind.map(word).transpose()?.map(|kind| format!(" AND kind = '{kind}'")));
-        let (total,): (i64,) =
-            rows_of(format!("SELECT COUNT(*) {matching}")).fetch_one(&self.pool).await?;
+        let (total,): (i64,) = rows_of(format!("SELECT COUNT(*) {matching}"))
+            .fetch_one(&mut *self.connect(by).await?)
+            .await?;
         let page = rows_of(format!(
             "SELECT * {matching} ORDER BY at DESC, id LIMIT {limit} OFFSET {offset}"
         ));
-        let events = page.fetch_all(&self.pool).await?.into_iter().map(AuditEvent::from_row);
+        let events = page
+            .fetch_all(&mut *self.connect(by).await?)
+            .await?
+            .into_iter()
+            .map(AuditEvent::from_row);
         Ok((events.collect::<Result<_, _>>()?, total as usize))
     }
 
@@ -140,7 +146,7 @@ impl Store {
         let oldest = Timestamp::now().saturating_sub(age).unwrap_or(Timestamp::MIN);
         let delete =
             sqlx::query("DELETE FROM audit_events WHERE at < $1").bind(oldest.as_microsecond());
-        delete.execute(&self.pool).await?;
+        delete.execute(&mut *self.connect(Reach::Installation).await?).await?;
         Ok(())
     }
 
@@ -153,7 +159,7 @@ impl Store {
         origins: &Origins,
         lifetime: Duration,
     ) -> Result<(), StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, request.0).await?;
         let insert =
             sqlx::query("INSERT INTO kept_prompts VALUES ($1, $2, $3, $4)").bind(request.0);
         let insert =
@@ -176,14 +182,15 @@ impl Store {
     /// Gives a request's encrypted prompts, but only once `reading` is in the log.
     pub async fn kept_prompts(
         &self,
-        _: Operator,
+        by: Operator,
         request: RequestId,
         reading: &AuditEvent,
     ) -> Result<Vec<u8>, StoreError> {
         let select = sqlx::query_scalar(
             "SELECT sealed FROM kept_prompts WHERE request_id = $1 AND expires_at > $2",
         );
-        let sealed = select.bind(request.0).bind(now()).fetch_one(&self.pool).await?;
+        let sealed =
+            select.bind(request.0).bind(now()).fetch_one(&mut *self.connect(by).await?).await?;
         self.record(reading).await?;
         Ok(sealed)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use lazaret_guard::RevisionId;
 
-use crate::database::open_private_file;
+use crate::store::open_private_file;
 use crate::{Principal, Store, StoreError, UploadId};
 
 /// One of a revision's large values.

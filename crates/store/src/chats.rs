@@ -8,8 +8,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use sqlx::AnyConnection;
 
+use crate::database::Reach;
 use crate::erase::Erasure;
-use crate::sql::{found, now, owned_by, rows_of, statement, time};
+use crate::sql::{found, now, owned_by, rows_of, statement, text, time};
 use crate::{
     ChatId, CollectionId, CollectionKind, MessageId, Principal, Store, StoreError, collections,
 };
@@ -78,8 +79,12 @@ impl Store {
     pub async fn chats(&self, principal: Principal, words: &str) -> Result<Vec<Chat>, StoreError> {
         let sql =
             format!("{} AND scratch = 0 ORDER BY updated_at DESC, id", select_chats(principal));
-        let mut chats: Vec<_> =
-            rows_of(sql).fetch_all(&self.pool).await?.into_iter().map(chat).collect();
+        let mut chats: Vec<_> = rows_of(sql)
+            .fetch_all(&mut *self.connect(principal).await?)
+            .await?
+            .into_iter()
+            .map(chat)
+            .collect();
         let words = words.trim().to_lowercase();
         if !words.is_empty() {
             // Matched here, as SQLite folds the case of ASCII letters only.
@@ -88,7 +93,8 @@ impl Store {
                  WHERE chat_id IN (SELECT id FROM chats WHERE {})",
                 owned_by(principal)
             );
-            let texts: Vec<(i64, String)> = rows_of(sql).fetch_all(&self.pool).await?;
+            let texts: Vec<(i64, String)> =
+                rows_of(sql).fetch_all(&mut *self.connect(principal).await?).await?;
             let has_words = |text: &str| text.to_lowercase().contains(&words);
             let matching: std::collections::HashSet<_> =
                 texts.iter().filter(|(_, text)| has_words(text)).map(|(id, _)| *id).collect();
@@ -99,7 +105,7 @@ impl Store {
 
     pub async fn chat(&self, principal: Principal, id: ChatId) -> Result<Chat, StoreError> {
         let sql = format!("{} AND id = $1", select_chats(principal));
-        Ok(chat(rows_of(sql).bind(id.0).fetch_one(&self.pool).await?))
+        Ok(chat(rows_of(sql).bind(id.0).fetch_one(&mut *self.connect(principal).await?).await?))
     }
 
     pub async fn create_chat(&self, principal: Principal, title: &str) -> Result<Chat, StoreError> {
@@ -116,8 +122,10 @@ impl Store {
         let select = sqlx::query_scalar(
             "SELECT attachments_id FROM chats WHERE scratch = 1 AND updated_at < $1",
         );
-        for attachments in select.bind(moment).fetch_all(&self.pool).await? {
-            let mut erasure = Erasure::begin(self).await?;
+        let left =
+            select.bind(moment).fetch_all(&mut *self.connect(Reach::Installation).await?).await?;
+        for attachments in left {
+            let mut erasure = Erasure::begin(self, Reach::Installation).await?;
             collections::erase(&mut erasure, CollectionId(attachments)).await?;
             erasure.commit(self).await?;
         }
@@ -131,14 +139,19 @@ impl Store {
         scratch: bool,
     ) -> Result<Chat, StoreError> {
         let (id, at) = (ChatId::random(), now());
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, id.0).await?;
         let attachments =
             collections::create(&mut transaction, principal, "", CollectionKind::Attachments)
                 .await?;
         let insert =
             sqlx::query("INSERT INTO chats VALUES ($1, $2, $3, $4, $5, $6, $7)").bind(id.0);
         let insert = insert.bind(principal.tenant.0).bind(principal.user.0).bind(attachments.0);
-        insert.bind(title).bind(at).bind(i64::from(scratch)).execute(&mut *transaction).await?;
+        insert
+            .bind(text(title))
+            .bind(at)
+            .bind(i64::from(scratch))
+            .execute(&mut *transaction)
+            .await?;
         transaction.commit().await?;
         Ok(Chat { id, title: title.into(), attachments, updated_at: time(at) })
     }
@@ -150,13 +163,19 @@ impl Store {
         title: &str,
     ) -> Result<(), StoreError> {
         let sql = format!("UPDATE chats SET title = $2 WHERE id IN {}", own_chat(principal));
-        found(statement(sql).bind(id.0).bind(title).execute(&self.pool).await?)
+        found(
+            statement(sql)
+                .bind(id.0)
+                .bind(text(title))
+                .execute(&mut *self.connect(principal).await?)
+                .await?,
+        )
     }
 
     /// Erases a chat with its messages and attachments.
     pub async fn delete_chat(&self, principal: Principal, id: ChatId) -> Result<(), StoreError> {
         let chat = self.chat(principal, id).await?;
-        let mut erasure = Erasure::begin(self).await?;
+        let mut erasure = Erasure::begin(self, principal).await?;
         collections::erase(&mut erasure, chat.attachments).await?;
         erasure.commit(self).await
     }
@@ -173,7 +192,7 @@ impl Store {
             own_chat(principal)
         );
         // One transaction, so that no text is read without the origins that it was stored with.
-        let mut transaction = self.pool.begin().await?;
+        let mut transaction = self.snapshot(principal).await?;
         let rows = rows_of(sql).bind(id.0).fetch_all(&mut *transaction).await?;
         let select = sqlx::query_as(
             "SELECT message_id, part, revision_id FROM message_origins
@@ -210,7 +229,7 @@ impl Store {
         new: NewMessage<'_>,
     ) -> Result<(), StoreError> {
         let id = new.id;
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, chat.0).await?;
         let title: String = new
             .question
             .lines()
@@ -223,7 +242,7 @@ impl Store {
             "UPDATE chats SET updated_at = $2, title = COALESCE(NULLIF(title, ''), $3) WHERE id IN {}",
             own_chat(principal)
         ));
-        found(touch.bind(chat.0).bind(now()).bind(title).execute(&mut *transaction).await?)?;
+        found(touch.bind(chat.0).bind(now()).bind(text(&title)).execute(&mut *transaction).await?)?;
         if let Some(first) = new.in_place_of {
             delete_from(&mut transaction, principal, chat, first).await?;
         }
@@ -234,11 +253,11 @@ impl Store {
         .bind(id.0)
         .bind(principal.tenant.0)
         .bind(chat.0)
-        .bind(new.question)
+        .bind(text(new.question))
         .bind(new.answer.to_string())
-        .bind(new.recollection.expose())
+        .bind(text(new.recollection.expose()))
         .bind(now())
-        .bind(new.cleared)
+        .bind(new.cleared.as_deref().map(text))
         .execute(&mut *transaction)
         .await?;
         add_origins(&mut transaction, principal, id, "quoted", &new.quoted).await?;
@@ -256,7 +275,7 @@ impl Store {
         last: MessageId,
         summary: &Untrusted,
     ) -> Result<(), StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, chat.0).await?;
         let sql = format!(
             "UPDATE messages SET summary = $3 WHERE id = $2 AND chat_id IN {}",
             own_chat(principal)
@@ -265,7 +284,7 @@ impl Store {
             statement(sql)
                 .bind(chat.0)
                 .bind(last.0)
-                .bind(summary.expose())
+                .bind(text(summary.expose()))
                 .execute(&mut *transaction)
                 .await?,
         )?;
@@ -280,7 +299,7 @@ impl Store {
         chat: ChatId,
         first: MessageId,
     ) -> Result<(), StoreError> {
-        delete_from(&mut *self.pool.acquire().await?, principal, chat, first).await?;
+        delete_from(&mut *self.connect(principal).await?, principal, chat, first).await?;
         self.purge_journal().await
     }
 }

@@ -124,7 +124,7 @@ impl Store {
         let rows: Vec<CollectionRow> = rows_of(sql)
             .bind(principal.tenant.0)
             .bind(principal.user.0)
-            .fetch_all(&self.pool)
+            .fetch_all(&mut *self.connect(principal).await?)
             .await?;
         let collections =
             rows.into_iter().map(|(id, name, kind, owner, may_edit, local, files, members)| {
@@ -147,7 +147,7 @@ impl Store {
         name: &str,
         kind: CollectionKind,
     ) -> Result<CollectionId, StoreError> {
-        create(&mut *self.pool.acquire().await?, principal, name, kind).await
+        create(&mut *self.connect(principal).await?, principal, name, kind).await
     }
 
     pub async fn change_collection(
@@ -163,7 +163,7 @@ impl Store {
         ));
         let update =
             update.bind(id.0).bind(change.name).bind(change.local_model_only.map(i64::from));
-        found(update.execute(&self.pool).await?)
+        found(update.execute(&mut *self.connect(principal).await?).await?)
     }
 
     pub async fn delete_collection(
@@ -171,7 +171,7 @@ impl Store {
         principal: Principal,
         id: CollectionId,
     ) -> Result<(), StoreError> {
-        let mut erasure = Erasure::begin(self).await?;
+        let mut erasure = Erasure::begin(self, principal).await?;
         require_owner(&mut erasure.transaction, principal, id).await?;
         erase(&mut erasure, id).await?;
         erasure.commit(self).await
@@ -191,7 +191,8 @@ impl Store {
              ORDER BY u.id <> c.owner_id, u.name",
             readable(principal)
         );
-        let rows: Vec<(i64, _, _, i64, _)> = rows_of(sql).bind(id.0).fetch_all(&self.pool).await?;
+        let rows: Vec<(i64, _, _, i64, _)> =
+            rows_of(sql).bind(id.0).fetch_all(&mut *self.connect(principal).await?).await?;
         let members = rows.into_iter().map(|(user, name, email, owner, may_edit)| Member {
             user: UserId(user),
             name,
@@ -211,7 +212,7 @@ impl Store {
         email: &str,
         role: Role,
     ) -> Result<(), StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write(principal).await?;
         require_owner(&mut transaction, principal, id).await?;
         let select = sqlx::query_scalar(
             "SELECT id FROM users WHERE email = $1 AND tenant_id = $2 AND id <> $3",
@@ -249,7 +250,14 @@ impl Store {
              AND (user_id = $3 OR collection_id IN (SELECT id FROM collections WHERE {}))",
             own_collection(principal)
         ));
-        found(delete.bind(id.0).bind(member.0).bind(principal.user.0).execute(&self.pool).await?)
+        found(
+            delete
+                .bind(id.0)
+                .bind(member.0)
+                .bind(principal.user.0)
+                .execute(&mut *self.connect(principal).await?)
+                .await?,
+        )
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::database::Reach;
 use crate::sql::{now, statement};
 use crate::{Store, StoreError};
 
@@ -41,19 +42,26 @@ impl Store {
              DO UPDATE SET count = counters.count + $3 WHERE counters.count + $3 <= $4",
         );
         let upsert = upsert.bind(name).bind(window.ends_at).bind(amount).bind(cap);
-        Ok(upsert.execute(&self.pool).await?.rows_affected() > 0)
+        Ok(upsert.execute(&mut *self.connect(Reach::Installation).await?).await?.rows_affected()
+            > 0)
     }
 
     pub async fn counted(&self, name: &str, window: Window) -> Result<u64, StoreError> {
         let select =
             sqlx::query_scalar("SELECT count FROM counters WHERE name = $1 AND ends_at = $2");
-        let count: Option<i64> =
-            select.bind(name).bind(window.ends_at).fetch_optional(&self.pool).await?;
+        let count: Option<i64> = select
+            .bind(name)
+            .bind(window.ends_at)
+            .fetch_optional(&mut *self.connect(Reach::Installation).await?)
+            .await?;
         Ok(count.unwrap_or_default().unsigned_abs())
     }
 
     pub async fn reset_count(&self, name: &str) -> Result<(), StoreError> {
-        sqlx::query("DELETE FROM counters WHERE name = $1").bind(name).execute(&self.pool).await?;
+        sqlx::query("DELETE FROM counters WHERE name = $1")
+            .bind(name)
+            .execute(&mut *self.connect(Reach::Installation).await?)
+            .await?;
         Ok(())
     }
 
@@ -69,7 +77,7 @@ impl Store {
             ("uploads", "stage IN ('ready', 'failed') AND created_at < $1", now() - WEEK),
         ] {
             let delete = statement(format!("DELETE FROM {table} WHERE {condition}"));
-            delete.bind(moment).execute(&self.pool).await?;
+            delete.bind(moment).execute(&mut *self.connect(Reach::Installation).await?).await?;
         }
         self.remove_scratch_chats_before(now() - HOUR).await
     }

@@ -27,7 +27,8 @@ impl Store {
         principal: Principal,
     ) -> Result<HashSet<(RevisionId, Topic)>, StoreError> {
         let select = sqlx::query_as("SELECT revision_id, topic FROM dismissals WHERE user_id = $1");
-        let rows = select.bind(principal.user.0).fetch_all(&self.pool).await?;
+        let rows =
+            select.bind(principal.user.0).fetch_all(&mut *self.connect(principal).await?).await?;
         rows.into_iter().map(|(id, topic)| Ok((RevisionId(id), from_word(topic)?))).collect()
     }
 
@@ -43,7 +44,7 @@ impl Store {
             .bind(principal.user.0)
             .bind(revision.0)
             .bind(word(topic)?)
-            .execute(&self.pool)
+            .execute(&mut *self.connect(principal).await?)
             .await?;
         Ok(())
     }

@@ -3,6 +3,7 @@
 use lazaret_guard::RevisionId;
 use sqlx::{Any, Transaction};
 
+use crate::database::Reach;
 use crate::sources::revision_ids;
 use crate::sql::{editable, list, rows_of, statement};
 use crate::{Principal, SourceId, Store, StoreError, UploadId, index};
@@ -15,8 +16,12 @@ pub(crate) struct Erasure {
 }
 
 impl Erasure {
-    pub async fn begin(store: &Store) -> Result<Self, StoreError> {
-        Ok(Self { transaction: store.write().await?, revisions: Vec::new(), uploads: Vec::new() })
+    pub async fn begin(store: &Store, reach: impl Into<Reach>) -> Result<Self, StoreError> {
+        Ok(Self {
+            transaction: store.write(reach).await?,
+            revisions: Vec::new(),
+            uploads: Vec::new(),
+        })
     }
 
     /// Erases the sources and the waiting uploads that meet a condition on columns that both have.
@@ -77,12 +82,12 @@ impl Store {
     ) -> Result<(), StoreError> {
         let doomed = format!(
             "(SELECT part.id FROM sources named JOIN sources part
-                ON part.collection_id = named.collection_id AND part.file_key = named.file_key
+                ON part.collection_id = named.collection_id AND part.file_digest = named.file_digest
               WHERE named.id IN {} AND named.collection_id IN {})",
             list(sources.iter().map(|id| id.0)),
             editable(principal)
         );
-        let mut erasure = Erasure::begin(self).await?;
+        let mut erasure = Erasure::begin(self, principal).await?;
         if erasure.sources(&doomed).await? == 0 && !sources.is_empty() {
             return Err(StoreError::NotFound);
         }

@@ -2,7 +2,11 @@
 
 use std::io;
 
+use sqlx::error::DatabaseError;
 use sqlx::migrate::MigrateError;
+use sqlx::sqlite::SqliteError;
+
+use crate::PostgresFault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
@@ -27,14 +31,47 @@ pub enum StoreError {
     DiskFull,
     #[error("the database is busy; try again")]
     Busy,
-    #[error("the data folder was written by a newer release of Lazaret")]
+    #[error("the data was written by a newer release of Lazaret")]
     NewerFormat,
-    #[error("the data folder is damaged")]
+    #[error("the stored data is damaged")]
     Damaged,
-    #[error("the database failed with code {0}")]
-    Database(u32),
+    #[error("the database failed with code {}", .0.escape_ascii().to_string().trim_end())]
+    Database([u8; 5]),
+    #[error(transparent)]
+    Postgres(#[from] PostgresFault),
+    #[error("text may not hold a NUL character")]
+    NulCharacter,
     #[error("the database cannot be reached")]
     Unreachable,
+}
+
+impl StoreError {
+    fn by_code(error: &dyn DatabaseError) -> Self {
+        let code = error.code().unwrap_or_default();
+        let other =
+            || Self::Database(std::array::from_fn(|at| code.bytes().nth(at).unwrap_or(b' ')));
+        if error.try_downcast_ref::<SqliteError>().is_some() {
+            // The low byte of an extended code is the primary result code.
+            return match code.parse::<u32>().unwrap_or_default() & 0xff {
+                5 | 6 => Self::Busy,
+                11 | 26 => Self::Damaged,
+                13 => Self::DiskFull,
+                _ => other(),
+            };
+        }
+        match &*code {
+            "22021" => Self::NulCharacter,
+            "28000" | "28P01" => PostgresFault::SignIn.into(),
+            "3D000" => PostgresFault::NoDatabase.into(),
+            "42501" => PostgresFault::Privilege.into(),
+            "40001" | "40P01" | "53300" | "55P03" | "57014" => Self::Busy,
+            "53100" => Self::DiskFull,
+            // It is shutting down or starting, has become a standby, or has ended the session.
+            "25006" | "25P03" | "57P01" | "57P02" | "57P03" => Self::Unreachable,
+            "XX001" | "XX002" => Self::Damaged,
+            _ => other(),
+        }
+    }
 }
 
 impl From<io::Error> for StoreError {
@@ -53,16 +90,9 @@ impl From<sqlx::Error> for StoreError {
             sqlx::Error::PoolTimedOut => Self::Busy,
             sqlx::Error::Database(error) if error.is_unique_violation() => Self::Conflict,
             sqlx::Error::Database(error) if error.is_foreign_key_violation() => Self::NotFound,
-            sqlx::Error::Database(error) => {
-                let code: u32 = error.code().and_then(|code| code.parse().ok()).unwrap_or_default();
-                // The low byte of an extended code is SQLite's primary result code.
-                match code & 0xff {
-                    5 | 6 => Self::Busy,
-                    11 | 26 => Self::Damaged,
-                    13 => Self::DiskFull,
-                    _ => Self::Database(code),
-                }
-            }
+            sqlx::Error::Database(error) => Self::by_code(&*error),
+            sqlx::Error::Configuration(_) => PostgresFault::Url.into(),
+            sqlx::Error::Tls(_) => PostgresFault::Tls.into(),
             sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_) => Self::Damaged,
             _ => Self::Unreachable,
         }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
+use crate::database::Dialect;
 use crate::sql::{list, placeholders, readable_revisions, statement};
 use crate::{IndexId, NewPassage, Passage, PassageId, Principal, Store, StoreError, TenantId};
 
@@ -90,7 +91,9 @@ pub(crate) async fn remove(
 /// Removed passages leave their words in the index until it is merged, which this does now. FTS5's
 /// own `secure-delete` would cost 2 ms a passage, each time that a file changes.
 pub(crate) async fn purge_removed(connection: &mut AnyConnection) -> Result<(), StoreError> {
-    sqlx::query("INSERT INTO words (words) VALUES ('optimize')").execute(connection).await?;
+    if Dialect::of(connection) == Dialect::Sqlite {
+        sqlx::query("INSERT INTO words (words) VALUES ('optimize')").execute(connection).await?;
+    }
     Ok(())
 }
 
@@ -106,7 +109,7 @@ impl Store {
             readable_revisions(principal, revisions.iter().copied())
         );
         let mut indexes = HashMap::new();
-        for row in statement(sql).fetch_all(&self.pool).await? {
+        for row in statement(sql).fetch_all(&mut *self.connect(principal).await?).await? {
             let (id, revision) = (IndexId(row.try_get(0)?), RevisionId(row.try_get(1)?));
             let contents = postcard::from_bytes(row.try_get(2)?)?;
             indexes.insert(revision, Index { id, revision, contents });
@@ -125,15 +128,18 @@ impl Store {
         if terms.is_empty() {
             return Ok(found);
         }
+        let instances = match self.database.dialect {
+            Dialect::Sqlite => "word_instances w CROSS JOIN passages p ON p.id = w.doc",
+            Dialect::Postgres => "passages p, string_to_table(p.terms, ' ') AS w (term)",
+        };
         let sql = format!(
-            "SELECT w.term, p.revision_id, string_agg(p.ordinal, ' ')
-             FROM word_instances w CROSS JOIN passages p ON p.id = w.doc
+            "SELECT w.term, p.revision_id, string_agg(CAST(p.ordinal AS TEXT), ' ') FROM {instances}
              WHERE w.term IN {} AND +p.revision_id IN {} GROUP BY w.term, p.revision_id",
             placeholders(1, terms.len()),
             readable_revisions(principal, revisions.iter().copied())
         );
         let query = terms.iter().fold(statement(sql), |query, term| query.bind(term));
-        for row in query.persistent(false).fetch_all(&self.pool).await? {
+        for row in query.persistent(false).fetch_all(&mut *self.connect(principal).await?).await? {
             let revision = RevisionId(row.try_get(1)?);
             let ordinals = row.try_get::<&str, _>(2)?.split(' ').filter_map(|n| n.parse().ok());
             found.entry(row.try_get(0)?).or_default().extend(ordinals.map(|n| (revision, n)));
@@ -158,7 +164,10 @@ impl Store {
             pairs.collect::<Vec<_>>().join(","),
             readable_revisions(principal, places.iter().map(|(revision, _)| *revision))
         );
-        let rows = statement(sql).persistent(false).fetch_all(&self.pool).await?;
+        let rows = statement(sql)
+            .persistent(false)
+            .fetch_all(&mut *self.connect(principal).await?)
+            .await?;
         rows.iter().map(passage_from_row).collect()
     }
 
@@ -173,7 +182,10 @@ impl Store {
              WHERE revision_id IN {} ORDER BY ordinal",
             readable_revisions(principal, [revision])
         );
-        let rows = statement(sql).persistent(false).fetch_all(&self.pool).await?;
+        let rows = statement(sql)
+            .persistent(false)
+            .fetch_all(&mut *self.connect(principal).await?)
+            .await?;
         rows.iter().map(passage_from_row).collect()
     }
 }

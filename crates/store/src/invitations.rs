@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use secrecy::SecretString;
 use serde::Serialize;
 
+use crate::database::Reach;
 use crate::sql::{found, now, rows_of, time};
 use crate::{
     Account, InvitationId, NewAccount, Operator, Store, StoreError, TenantId, accounts, secret,
@@ -35,15 +36,18 @@ fn invitation((id, tenant, email, operator, expires_at, _): InvitationRow) -> In
 }
 
 impl Store {
-    pub async fn invitations(&self, _: Operator) -> Result<Vec<Invitation>, StoreError> {
-        let rows = rows_of(format!("{LIVE} ORDER BY expires_at")).bind(now()).fetch_all(&self.pool);
-        Ok(rows.await?.into_iter().map(invitation).collect())
+    pub async fn invitations(&self, by: Operator) -> Result<Vec<Invitation>, StoreError> {
+        let rows = rows_of(format!("{LIVE} ORDER BY expires_at"))
+            .bind(now())
+            .fetch_all(&mut *self.connect(by).await?)
+            .await?;
+        Ok(rows.into_iter().map(invitation).collect())
     }
 
     /// An invitation for no address in particular lasts only until there is an operator.
     pub async fn invite(
         &self,
-        _: Operator,
+        by: Operator,
         tenant: TenantId,
         email: Option<String>,
         operator: bool,
@@ -57,20 +61,20 @@ impl Store {
             .bind(email.clone())
             .bind(i64::from(operator))
             .bind(expires_at)
-            .execute(&self.pool)
+            .execute(&mut *self.connect(by).await?)
             .await?;
         Ok((Invitation { id, tenant, email, operator, expires_at: time(expires_at) }, secret))
     }
 
     pub async fn withdraw_invitation(
         &self,
-        _: Operator,
+        by: Operator,
         id: InvitationId,
     ) -> Result<(), StoreError> {
         found(
             sqlx::query("DELETE FROM invitations WHERE id = $1")
                 .bind(id.0)
-                .execute(&self.pool)
+                .execute(&mut *self.connect(by).await?)
                 .await?,
         )
     }
@@ -79,14 +83,17 @@ impl Store {
     pub async fn invitation(&self, presented: &str) -> Result<Invitation, StoreError> {
         let id = secret::claimed_id(presented).ok_or(StoreError::NotFound)?;
         let select = rows_of::<InvitationRow>(format!("{LIVE} AND id = $2")).bind(now()).bind(id);
-        let row = select.fetch_one(&self.pool).await?;
+        let row = select.fetch_one(&mut *self.connect(Reach::Installation).await?).await?;
         secret::matches(presented, &row.5).then(|| invitation(row)).ok_or(StoreError::NotFound)
     }
 
     /// The live invitation for an address that a provider has vouched for.
     pub async fn invitation_for(&self, email: &str) -> Result<Option<Invitation>, StoreError> {
         let select = rows_of(format!("{LIVE} AND email = $2")).bind(now()).bind(email);
-        Ok(select.fetch_optional(&self.pool).await?.map(invitation))
+        Ok(select
+            .fetch_optional(&mut *self.connect(Reach::Installation).await?)
+            .await?
+            .map(invitation))
     }
 
     /// Uses an invitation up and makes its account, or does neither.
@@ -97,7 +104,7 @@ impl Store {
         email: String,
         password_hash: Option<String>,
     ) -> Result<Account, StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write(Reach::Installation).await?;
         let delete =
             sqlx::query("DELETE FROM invitations WHERE id = $1 AND COALESCE(email, $2) = $2");
         found(delete.bind(invitation.id.0).bind(&email).execute(&mut *transaction).await?)?;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::sql::{found, now, owned_by, rows_of, statement, time};
+use crate::sql::{self, found, now, owned_by, rows_of, statement, time};
 use crate::{MemoryId, Principal, Store, StoreError};
 
 #[derive(Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -21,7 +21,7 @@ impl Store {
             "SELECT id, text, created_at FROM memories WHERE {} ORDER BY created_at, id",
             owned_by(principal)
         );
-        let rows = rows_of(sql).fetch_all(&self.pool).await?.into_iter();
+        let rows = rows_of(sql).fetch_all(&mut *self.connect(principal).await?).await?.into_iter();
         Ok(rows
             .map(|(id, text, at)| Memory { id: MemoryId(id), text, created_at: time(at) })
             .collect())
@@ -33,9 +33,9 @@ impl Store {
         insert
             .bind(principal.tenant.0)
             .bind(principal.user.0)
-            .bind(text)
+            .bind(sql::text(text))
             .bind(at)
-            .execute(&self.pool)
+            .execute(&mut *self.connect(principal).await?)
             .await?;
         Ok(Memory { id, text: text.into(), created_at: time(at) })
     }
@@ -48,7 +48,13 @@ impl Store {
     ) -> Result<(), StoreError> {
         let sql =
             format!("UPDATE memories SET text = $2 WHERE id = $1 AND {}", owned_by(principal));
-        found(statement(sql).bind(id.0).bind(text).execute(&self.pool).await?)
+        found(
+            statement(sql)
+                .bind(id.0)
+                .bind(sql::text(text))
+                .execute(&mut *self.connect(principal).await?)
+                .await?,
+        )
     }
 
     /// Erases one memory, or with `None` all of them.
@@ -59,7 +65,10 @@ impl Store {
     ) -> Result<(), StoreError> {
         let sql =
             format!("DELETE FROM memories WHERE id = COALESCE($1, id) AND {}", owned_by(principal));
-        let deleted = statement(sql).bind(id.map(|id| id.0)).execute(&self.pool).await?;
+        let deleted = statement(sql)
+            .bind(id.map(|id| id.0))
+            .execute(&mut *self.connect(principal).await?)
+            .await?;
         self.purge_journal().await?;
         if id.is_some() { found(deleted) } else { Ok(()) }
     }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
 use crate::readership::catalogue;
-use crate::sql::{editable, found, from_word, list, now, readable, rows_of, statement, time, word};
+use crate::sql::{
+    digest, editable, found, from_word, list, now, readable, rows_of, statement, time, word,
+};
 use crate::{
     ApprovalId, Collection, CollectionId, NewFile, NoteId, NoteTerms, Principal, RequestId, Role,
     SourceId, Store, StoreError, UserId, approvals, revisions,
@@ -106,14 +108,19 @@ impl Store {
         principal: Principal,
         notebook: CollectionId,
     ) -> Result<Vec<NoteRecord>, StoreError> {
-        let rows =
-            rows_of(select(principal, "notebook_id = $1")).bind(notebook.0).fetch_all(&self.pool);
-        rows.await?.into_iter().map(NoteRecord::from_row).collect()
+        let rows = rows_of(select(principal, "notebook_id = $1"))
+            .bind(notebook.0)
+            .fetch_all(&mut *self.connect(principal).await?)
+            .await?;
+        rows.into_iter().map(NoteRecord::from_row).collect()
     }
 
     pub async fn note(&self, principal: Principal, id: NoteId) -> Result<NoteRecord, StoreError> {
         NoteRecord::from_row(
-            rows_of(select(principal, "id = $1")).bind(id.0).fetch_one(&self.pool).await?,
+            rows_of(select(principal, "id = $1"))
+                .bind(id.0)
+                .fetch_one(&mut *self.connect(principal).await?)
+                .await?,
         )
     }
 
@@ -125,8 +132,9 @@ impl Store {
     ) -> Result<Option<NoteRecord>, StoreError> {
         let row = rows_of(select(principal, "approval_id = $1"))
             .bind(approval.0)
-            .fetch_optional(&self.pool);
-        row.await?.map(NoteRecord::from_row).transpose()
+            .fetch_optional(&mut *self.connect(principal).await?)
+            .await?;
+        row.map(NoteRecord::from_row).transpose()
     }
 
     /// The note that `principal` committed under an idempotency key.
@@ -136,8 +144,12 @@ impl Store {
         key: &str,
     ) -> Result<Option<NoteRecord>, StoreError> {
         let query = rows_of(select(principal, "author_id = $1 AND idempotency_key = $2"));
-        let row = query.bind(principal.user.0).bind(key).fetch_optional(&self.pool);
-        row.await?.map(NoteRecord::from_row).transpose()
+        let row = query
+            .bind(principal.user.0)
+            .bind(key)
+            .fetch_optional(&mut *self.connect(principal).await?)
+            .await?;
+        row.map(NoteRecord::from_row).transpose()
     }
 
     /// Writes `file` as the note. With none the note is for a folder, and is left uncertain until
@@ -152,7 +164,7 @@ impl Store {
         let written = blobs.iter().map(|(revision, ..)| *revision).collect();
         let outcome = async {
             self.blobs.put(blobs).await?;
-            let mut transaction = self.write().await?;
+            let mut transaction = self.write(principal).await?;
             let verdict = commit(&mut transaction, principal, &note, file.as_ref()).await?;
             transaction.commit().await?;
             Ok::<_, StoreError>(verdict)
@@ -180,7 +192,12 @@ impl Store {
             "UPDATE notes SET {change} AND id = $1 AND notebook_id IN {}",
             editable(principal)
         );
-        Ok(statement(sql).bind(id.0).execute(&self.pool).await?.rows_affected() > 0)
+        Ok(statement(sql)
+            .bind(id.0)
+            .execute(&mut *self.connect(principal).await?)
+            .await?
+            .rows_affected()
+            > 0)
     }
 
     /// Drops the record of a note in a folder. Any other goes when its source does.
@@ -193,7 +210,7 @@ impl Store {
             "DELETE FROM notes WHERE id = $1 AND source_id IS NULL AND notebook_id IN {}",
             editable(principal)
         );
-        found(statement(sql).bind(id.0).execute(&self.pool).await?)
+        found(statement(sql).bind(id.0).execute(&mut *self.connect(principal).await?).await?)
     }
 }
 
@@ -217,7 +234,7 @@ async fn commit(
     }
     let insert = sqlx::query(
         "INSERT INTO notes VALUES ($1, $2, $3, $4, $5, $6, $7, $8,
-           (SELECT id FROM sources WHERE collection_id = $3 AND file_key = $8 AND member = ''), $9, $10)",
+           (SELECT id FROM sources WHERE collection_id = $3 AND file_digest = $11 AND member = ''), $9, $10)",
     );
     insert
         .bind(note.id.0)
@@ -230,6 +247,7 @@ async fn commit(
         .bind(note.file_name)
         .bind(word(if file.is_some() { NoteState::Committed } else { NoteState::Uncertain })?)
         .bind(now())
+        .bind(digest(note.file_name))
         .execute(&mut *connection)
         .await?;
     // A note that rests on earlier ones in its notebook takes over their origins, as it may outlive them.

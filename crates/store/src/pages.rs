@@ -18,7 +18,7 @@ impl Store {
                    VALUES ($1, $2, $3, 'Web pages', 'web') ON CONFLICT DO NOTHING";
         let query =
             sqlx::query(sql).bind(collection.0).bind(principal.tenant.0).bind(principal.user.0);
-        query.execute(&self.pool).await?;
+        query.execute(&mut *self.connect(principal).await?).await?;
         Ok(collection)
     }
 }

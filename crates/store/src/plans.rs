@@ -28,18 +28,24 @@ fn plan((name, questions, uploads, images, tokens): PlanRow) -> Plan {
 }
 
 impl Store {
-    pub async fn plans(&self, _: Operator) -> Result<Vec<Plan>, StoreError> {
-        let rows = rows_of(format!("{PLANS} ORDER BY name")).fetch_all(&self.pool).await?;
+    pub async fn plans(&self, by: Operator) -> Result<Vec<Plan>, StoreError> {
+        let rows = rows_of(format!("{PLANS} ORDER BY name"))
+            .fetch_all(&mut *self.connect(by).await?)
+            .await?;
         Ok(rows.into_iter().map(plan).collect())
     }
 
     pub async fn plan_of(&self, principal: Principal) -> Result<Option<Plan>, StoreError> {
         let sql = format!("{PLANS} WHERE name = (SELECT plan FROM users WHERE id = $1)");
-        Ok(rows_of(sql).bind(principal.user.0).fetch_optional(&self.pool).await?.map(plan))
+        Ok(rows_of(sql)
+            .bind(principal.user.0)
+            .fetch_optional(&mut *self.connect(principal).await?)
+            .await?
+            .map(plan))
     }
 
     /// Adds a plan, or changes the one of that name.
-    pub async fn put_plan(&self, _: Operator, plan: &Plan) -> Result<(), StoreError> {
+    pub async fn put_plan(&self, by: Operator, plan: &Plan) -> Result<(), StoreError> {
         let upsert = sqlx::query(
             "INSERT INTO plans VALUES ($1, $2, $3, $4, $5) ON CONFLICT (name)
              DO UPDATE SET questions = $2, uploads = $3, images = $4, tokens = $5",
@@ -47,14 +53,17 @@ impl Store {
         let caps = [plan.questions, plan.uploads, plan.images, plan.tokens];
         let upsert =
             caps.iter().fold(upsert.bind(&plan.name), |sql, cap| sql.bind(cap.map(i64::from)));
-        upsert.execute(&self.pool).await?;
+        upsert.execute(&mut *self.connect(by).await?).await?;
         Ok(())
     }
 
     /// Its users are left with no cap.
-    pub async fn delete_plan(&self, _: Operator, name: &str) -> Result<(), StoreError> {
+    pub async fn delete_plan(&self, by: Operator, name: &str) -> Result<(), StoreError> {
         found(
-            sqlx::query("DELETE FROM plans WHERE name = $1").bind(name).execute(&self.pool).await?,
+            sqlx::query("DELETE FROM plans WHERE name = $1")
+                .bind(name)
+                .execute(&mut *self.connect(by).await?)
+                .await?,
         )
     }
 }

@@ -72,7 +72,7 @@ impl Store {
         collections: BTreeSet<CollectionId>,
     ) -> Result<(Readership, BTreeSet<CollectionId>), StoreError> {
         self.notebook(principal, notebook, Role::Editor).await?;
-        let connection = &mut *self.pool.acquire().await?;
+        let connection = &mut *self.connect(principal).await?;
         let readership = Readership::of(connection, notebook).await?;
         let suited = readership.covered_by(connection, collections).await?;
         Ok((readership, suited))
@@ -84,7 +84,7 @@ impl Store {
         principal: Principal,
         terms: NoteTerms<'_>,
     ) -> Result<Catalogue, StoreError> {
-        Ok(catalogue(&mut *self.pool.acquire().await?, principal, terms).await?.0)
+        Ok(catalogue(&mut *self.connect(principal).await?, principal, terms).await?.0)
     }
 }
 

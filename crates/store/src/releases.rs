@@ -35,8 +35,11 @@ impl Store {
              WHERE s.id = $1 AND l.content_hash = $2 AND s.collection_id IN {}",
             readable(principal)
         );
-        let row =
-            statement(sql).bind(source.0).bind(content_hash).fetch_optional(&self.pool).await?;
+        let row = statement(sql)
+            .bind(source.0)
+            .bind(content_hash)
+            .fetch_optional(&mut *self.connect(principal).await?)
+            .await?;
         row.map(|row| Ok(serde_json::from_str(row.try_get(0)?)?)).transpose()
     }
 
@@ -49,7 +52,7 @@ impl Store {
         review: &Review,
         passages: &[NewPassage],
     ) -> Result<(), StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, source.collection.0).await?;
         require_current(&mut transaction, source, editable(principal)).await?;
         sqlx::query("DELETE FROM releases WHERE source_id = $1 AND content_hash = $2")
             .bind(source.id.0)
@@ -77,7 +80,7 @@ impl Store {
         review: &Review,
         passages: &[NewPassage],
     ) -> Result<(), StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, source.collection.0).await?;
         require_current(&mut transaction, source, readable(principal)).await?;
         replace_review(&mut transaction, principal, source, review, passages).await?;
         Ok(transaction.commit().await?)

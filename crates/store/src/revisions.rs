@@ -6,7 +6,7 @@ use lazaret_guard::RevisionId;
 use sqlx::{AnyConnection, Row};
 
 use crate::sources::revision_ids;
-use crate::sql::{editable, list, statement};
+use crate::sql::{digest, editable, list, statement};
 use crate::{
     Blob, CollectionId, Manifest, NewPassage, Origin, Principal, Review, SourceId, Store,
     StoreError, index,
@@ -58,7 +58,7 @@ impl Store {
         collection: CollectionId,
         files: &[NewFile],
     ) -> Result<Vec<RevisionId>, StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, collection.0).await?;
         let sql =
             format!("SELECT id FROM collections WHERE id = $1 AND id IN {}", editable(principal));
         statement(sql).bind(collection.0).fetch_one(&mut *transaction).await?;
@@ -101,9 +101,9 @@ async fn present_revisions(
 ) -> Result<Vec<(RevisionId, Manifest)>, StoreError> {
     let rows = sqlx::query(
         "SELECT r.id, r.manifest FROM sources s JOIN revisions r ON r.id = s.revision_id
-         WHERE s.collection_id = $1 AND s.file_key = $2",
+         WHERE s.collection_id = $1 AND s.file_digest = $2",
     );
-    let rows = rows.bind(collection.0).bind(key).fetch_all(connection).await?;
+    let rows = rows.bind(collection.0).bind(digest(key)).fetch_all(connection).await?;
     let revision = |row: &sqlx::any::AnyRow| {
         Ok((RevisionId(row.try_get(0)?), serde_json::from_str(row.try_get(1)?)?))
     };
@@ -150,8 +150,8 @@ pub(crate) async fn insert(
     revision: &NewRevision,
 ) -> Result<(), StoreError> {
     let source = sqlx::query(
-        "INSERT INTO sources VALUES ($1, $2, $3, $4, $5, $6, $7, 1, '{}')
-         ON CONFLICT (collection_id, file_key, member)
+        "INSERT INTO sources VALUES ($1, $2, $3, $4, $5, $6, $7, 1, '{}', $8, $9)
+         ON CONFLICT (collection_id, file_digest, member_digest)
          DO UPDATE SET revision_id = $7, revision_count = sources.revision_count + 1
          RETURNING id, revision_count",
     )
@@ -162,6 +162,8 @@ pub(crate) async fn insert(
     .bind(key)
     .bind(&revision.member)
     .bind(revision.id.0)
+    .bind(digest(key))
+    .bind(digest(&revision.member))
     .fetch_one(&mut *connection)
     .await?;
     let (source, number): (i64, i64) = (source.try_get(0)?, source.try_get(1)?);

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::database::Reach;
 use crate::sql::{now, rows_of, time};
 use crate::{Operator, Store, StoreError, UserId};
 
@@ -33,7 +34,13 @@ impl Store {
                 body,
             })
         };
-        select.bind(i64::from(most)).fetch_all(&self.pool).await?.into_iter().map(version).collect()
+        select
+            .bind(i64::from(most))
+            .fetch_all(&mut *self.connect(Reach::Installation).await?)
+            .await?
+            .into_iter()
+            .map(version)
+            .collect()
     }
 
     /// Fails with `Conflict` if someone else has added version `number` first.
@@ -46,7 +53,7 @@ impl Store {
         let insert = sqlx::query("INSERT INTO settings_versions VALUES ($1, $2, $3, $4)")
             .bind(i64::from(number));
         let insert = insert.bind(operator.0.user.0).bind(now()).bind(serde_json::to_string(body)?);
-        insert.execute(&self.pool).await?;
+        insert.execute(&mut *self.connect(operator).await?).await?;
         Ok(())
     }
 }

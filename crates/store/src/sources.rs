@@ -5,7 +5,9 @@ use lazaret_tables::Conventions;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use crate::sql::{editable, found, list, placeholders, readable, readable_revisions, statement};
+use crate::sql::{
+    digest, editable, found, list, placeholders, readable, readable_revisions, statement,
+};
 use crate::{CollectionId, Manifest, Principal, Review, SourceId, Store, StoreError, UserId};
 
 /// A file, page, message, attachment or archive member, at one revision.
@@ -86,7 +88,12 @@ impl Store {
             principal,
             &format!("r.id = s.revision_id AND s.collection_id IN {collections}"),
         );
-        statement(sql).fetch_all(&self.pool).await?.iter().map(Source::from_row).collect()
+        statement(sql)
+            .fetch_all(&mut *self.connect(principal).await?)
+            .await?
+            .iter()
+            .map(Source::from_row)
+            .collect()
     }
 
     /// The present revision of the named files and their members.
@@ -99,13 +106,17 @@ impl Store {
         let mut sources = Vec::new();
         for keys in file_keys.chunks(KEYS_PER_QUERY) {
             let condition = format!(
-                "r.id = s.revision_id AND s.collection_id = {} AND s.file_key IN {}",
+                "r.id = s.revision_id AND s.collection_id = {} AND s.file_digest IN {}",
                 collection.0,
                 placeholders(1, keys.len())
             );
             let query = statement(select(principal, &condition));
-            let rows = keys.iter().fold(query, |query, key| query.bind(*key)).fetch_all(&self.pool);
-            for row in rows.await? {
+            let rows = keys
+                .iter()
+                .fold(query, |query, key| query.bind(digest(key)))
+                .fetch_all(&mut *self.connect(principal).await?)
+                .await?;
+            for row in rows {
                 sources.push(Source::from_row(&row)?);
             }
         }
@@ -119,7 +130,7 @@ impl Store {
         revision: RevisionId,
     ) -> Result<Source, StoreError> {
         let query = statement(select(principal, "r.id = $1")).bind(revision.0);
-        Source::from_row(&query.fetch_one(&self.pool).await?)
+        Source::from_row(&query.fetch_one(&mut *self.connect(principal).await?).await?)
     }
 
     /// Those of `revisions` that exist, and that `principal` may read at this moment.
@@ -130,7 +141,12 @@ impl Store {
     ) -> Result<Origins, StoreError> {
         let sql =
             format!("SELECT id FROM {} AS readable", readable_revisions(principal, revisions));
-        revision_ids(statement(sql).persistent(false).fetch_all(&self.pool).await?)
+        revision_ids(
+            statement(sql)
+                .persistent(false)
+                .fetch_all(&mut *self.connect(principal).await?)
+                .await?,
+        )
     }
 
     /// Those of [`Store::still_readable`] that may also go to a model on someone else's machines.
@@ -144,13 +160,18 @@ impl Store {
              JOIN collections c ON c.id = s.collection_id WHERE c.local_model_only = 0 AND r.id IN {}",
             readable_revisions(principal, revisions)
         );
-        revision_ids(statement(sql).persistent(false).fetch_all(&self.pool).await?)
+        revision_ids(
+            statement(sql)
+                .persistent(false)
+                .fetch_all(&mut *self.connect(principal).await?)
+                .await?,
+        )
     }
 
     /// The present revision of one source.
     pub async fn source(&self, principal: Principal, id: SourceId) -> Result<Source, StoreError> {
         let query = statement(select(principal, "r.id = s.revision_id AND s.id = $1")).bind(id.0);
-        Source::from_row(&query.fetch_one(&self.pool).await?)
+        Source::from_row(&query.fetch_one(&mut *self.connect(principal).await?).await?)
     }
 
     /// Says how to read the dates and numbers that a source's tables leave open.
@@ -168,7 +189,7 @@ impl Store {
             statement(sql)
                 .bind(id.0)
                 .bind(serde_json::to_string(&conventions)?)
-                .execute(&self.pool)
+                .execute(&mut *self.connect(principal).await?)
                 .await?,
         )
     }
@@ -179,8 +200,10 @@ impl Store {
         principal: Principal,
         id: SourceId,
     ) -> Result<Vec<Source>, StoreError> {
-        let rows =
-            statement(select(principal, "s.id = $1")).bind(id.0).fetch_all(&self.pool).await?;
+        let rows = statement(select(principal, "s.id = $1"))
+            .bind(id.0)
+            .fetch_all(&mut *self.connect(principal).await?)
+            .await?;
         let mut revisions = rows.iter().map(Source::from_row).collect::<Result<Vec<_>, _>>()?;
         revisions.sort_by_key(|revision| std::cmp::Reverse(revision.number));
         Ok(revisions)

@@ -94,3 +94,13 @@ pub(crate) fn placeholders(rows: usize, columns: usize) -> String {
     };
     (0..rows).map(row).collect::<Vec<_>>().join(",")
 }
+
+/// Text as both databases can hold it: PostgreSQL has no room for a NUL.
+pub(crate) fn text(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
+
+/// What a name is looked up by. PostgreSQL cannot index a long name itself.
+pub(crate) fn digest(name: &str) -> String {
+    hex::encode(blake3::hash(name.as_bytes()).as_bytes().split_at(16).0)
+}

@@ -9,6 +9,7 @@ use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
+use crate::database::Reach;
 use crate::sql::{found, now, time};
 use crate::{Account, Principal, Store, StoreError, TokenId, UserId, accounts, secret};
 
@@ -88,7 +89,7 @@ struct NewToken<'a> {
 impl Store {
     /// Who an access or API token belongs to, if it is live and they are not suspended.
     pub async fn authenticate(&self, presented: &str) -> Result<Option<Credential>, StoreError> {
-        look_up(&mut *self.pool.acquire().await?, presented, false).await
+        look_up(&mut *self.connect(Reach::Installation).await?, presented, false).await
     }
 
     pub async fn start_session(
@@ -96,7 +97,7 @@ impl Store {
         principal: Principal,
         lifetimes: Lifetimes,
     ) -> Result<Session, StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, principal.user.0).await?;
         let session =
             issue_pair(&mut transaction, principal.user, TokenId::random().0, lifetimes).await?;
         transaction.commit().await?;
@@ -109,7 +110,9 @@ impl Store {
         presented: &str,
         lifetimes: Lifetimes,
     ) -> Result<Option<(Account, Session)>, StoreError> {
-        let mut transaction = self.write().await?;
+        let mut transaction = self
+            .write_to(Reach::Installation, secret::claimed_id(presented).unwrap_or_default())
+            .await?;
         let Some(Credential { account, session, .. }) =
             look_up(&mut transaction, presented, true).await?
         else {
@@ -127,7 +130,7 @@ impl Store {
 
     /// Ends the sign-in, or revokes the API token, that a credential came from.
     pub async fn end_session(&self, credential: &Credential) -> Result<(), StoreError> {
-        end(&mut *self.pool.acquire().await?, credential.session).await
+        end(&mut *self.connect(credential.account.principal()).await?, credential.session).await
     }
 
     pub async fn create_api_token(
@@ -139,7 +142,7 @@ impl Store {
     ) -> Result<(TokenId, SecretString), StoreError> {
         let session = TokenId::random().0;
         let token = NewToken { kind: "api", user: principal.user, session, name, powers, lifetime };
-        issue(&mut *self.pool.acquire().await?, token).await
+        issue(&mut *self.connect(principal).await?, token).await
     }
 
     pub async fn api_tokens(&self, principal: Principal) -> Result<Vec<ApiToken>, StoreError> {
@@ -153,7 +156,13 @@ impl Store {
                 let scopes = serde_json::from_str(&powers)?;
                 Ok(ApiToken { id: TokenId(id), name, scopes, created_at, expires_at })
             };
-        select.bind(principal.user.0).fetch_all(&self.pool).await?.into_iter().map(token).collect()
+        select
+            .bind(principal.user.0)
+            .fetch_all(&mut *self.connect(principal).await?)
+            .await?
+            .into_iter()
+            .map(token)
+            .collect()
     }
 
     pub async fn revoke_api_token(
@@ -163,7 +172,13 @@ impl Store {
     ) -> Result<(), StoreError> {
         let delete =
             sqlx::query("DELETE FROM tokens WHERE id = $1 AND user_id = $2 AND kind = 'api'");
-        found(delete.bind(id.0).bind(principal.user.0).execute(&self.pool).await?)
+        found(
+            delete
+                .bind(id.0)
+                .bind(principal.user.0)
+                .execute(&mut *self.connect(principal).await?)
+                .await?,
+        )
     }
 }
 

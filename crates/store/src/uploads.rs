@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 
-use crate::database::open_private_file;
+use crate::database::Reach;
 use crate::sql::{editable, found, from_word, now, owned_by, rows_of, statement, time, word};
+use crate::store::open_private_file;
 use crate::{CollectionId, Principal, SourceId, Store, StoreError, TenantId, UploadId, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -115,7 +116,7 @@ impl Store {
             insert.bind(collection.0).bind(name).bind(draft.bytes as i64).bind(sealed_password);
         // From here the file stays even if the caller goes away, since the row may be there.
         draft.path.disable_cleanup(true);
-        let rows = insert.bind(now()).fetch_all(&self.pool).await;
+        let rows = insert.bind(now()).fetch_all(&mut *self.connect(principal).await?).await;
         let row = rows
             .map_err(StoreError::from)
             .and_then(|mut rows| rows.pop().ok_or(StoreError::NotFound));
@@ -126,7 +127,7 @@ impl Store {
     pub async fn upload(&self, principal: Principal, id: UploadId) -> Result<Upload, StoreError> {
         let sql =
             format!("SELECT {COLUMNS} FROM uploads WHERE id = $1 AND {}", owned_by(principal));
-        upload(rows_of(sql).bind(id.0).fetch_one(&self.pool).await?)
+        upload(rows_of(sql).bind(id.0).fetch_one(&mut *self.connect(principal).await?).await?)
     }
 
     /// What `principal` has sent to a collection in the last week, the latest first.
@@ -141,7 +142,7 @@ impl Store {
         );
         rows_of(sql)
             .bind(collection.0)
-            .fetch_all(&self.pool)
+            .fetch_all(&mut *self.connect(principal).await?)
             .await?
             .into_iter()
             .map(upload)
@@ -161,7 +162,7 @@ impl Store {
             "SELECT COUNT(*) FROM uploads WHERE stage IN ('queued', 'reading') AND {} {among}",
             owned_by(principal)
         );
-        let (count,): (i64,) = rows_of(sql).fetch_one(&self.pool).await?;
+        let (count,): (i64,) = rows_of(sql).fetch_one(&mut *self.connect(principal).await?).await?;
         Ok(count.unsigned_abs())
     }
 
@@ -186,8 +187,10 @@ impl Store {
              ORDER BY COALESCE(busy.held, 0), u.created_at LIMIT 1"
         );
         loop {
-            let next: Option<(i64,)> =
-                rows_of(next.clone()).bind(now()).fetch_optional(&self.pool).await?;
+            let next: Option<(i64,)> = rows_of(next.clone())
+                .bind(now())
+                .fetch_optional(&mut *self.connect(Reach::Installation).await?)
+                .await?;
             let Some((id,)) = next else { return Ok(None) };
             let claim = rows_of(format!(
                 "UPDATE uploads SET held_until = $2, attempts = attempts + 1,
@@ -198,7 +201,7 @@ impl Store {
             let claim = claim.bind(id).bind(now() + hold.as_millis() as i64).bind(now());
             // Another worker was quicker if no row comes back.
             if let Some((tenant, user, sealed_password, attempts)) =
-                claim.fetch_all(&self.pool).await?.pop()
+                claim.fetch_all(&mut *self.connect(Reach::Installation).await?).await?.pop()
             {
                 let principal = Principal { tenant: TenantId(tenant), user: UserId(user) };
                 let upload = self.upload(principal, UploadId(id)).await?;
@@ -216,7 +219,12 @@ impl Store {
         let update =
             sqlx::query("UPDATE uploads SET held_until = $1 WHERE id = $2 AND attempts = $3");
         let update = update.bind(now() + hold.as_millis() as i64).bind(claimed.upload.id.0);
-        found(update.bind(claimed.attempts).execute(&self.pool).await?)
+        found(
+            update
+                .bind(claimed.attempts)
+                .execute(&mut *self.connect(claimed.principal).await?)
+                .await?,
+        )
     }
 
     pub async fn uploaded_bytes(&self, claimed: &ClaimedUpload) -> Result<Vec<u8>, StoreError> {
@@ -237,7 +245,13 @@ impl Store {
                 .into(),
         );
         let update = update.bind(word(stage)?).bind(source.map(|id| id.0)).bind(cause);
-        found(update.bind(claimed.upload.id.0).bind(claimed.attempts).execute(&self.pool).await?)?;
+        found(
+            update
+                .bind(claimed.upload.id.0)
+                .bind(claimed.attempts)
+                .execute(&mut *self.connect(claimed.principal).await?)
+                .await?,
+        )?;
         self.blobs.remove_uploads(vec![claimed.upload.id]).await
     }
 }

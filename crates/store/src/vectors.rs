@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use futures::stream::{BoxStream, StreamExt};
 use lazaret_guard::RevisionId;
 use sqlx::Row;
 use sqlx::any::AnyRow;
@@ -41,19 +40,22 @@ impl VectorPack {
 
 impl Store {
     /// All that `embedder` has made for `revisions`, a pack at a time.
-    pub fn vectors(
+    pub async fn vectors(
         &self,
         principal: Principal,
         revisions: &[RevisionId],
         embedder: &str,
-    ) -> BoxStream<'_, Result<VectorPack, StoreError>> {
+    ) -> Result<Vec<VectorPack>, StoreError> {
         let sql = format!(
             "SELECT i.revision_id, v.ordinals, v.pack FROM indexes i JOIN vectors v ON v.index_id = i.id
              WHERE v.embedder = $1 AND i.revision_id IN {}",
             readable_revisions(principal, revisions.iter().copied())
         );
-        let rows = statement(sql).bind(embedder.to_owned()).fetch(&self.pool);
-        rows.map(|row| VectorPack::from_row(&row?)).boxed()
+        let rows = statement(sql)
+            .bind(embedder.to_owned())
+            .fetch_all(&mut *self.connect(principal).await?)
+            .await?;
+        rows.iter().map(VectorPack::from_row).collect()
     }
 
     /// Whoever may read a source may add its vectors. Those of an erased index are dropped.
@@ -76,7 +78,7 @@ impl Store {
              WHERE i.id = $1 AND s.collection_id IN {}",
             readable(principal)
         );
-        let mut transaction = self.write().await?;
+        let mut transaction = self.write_to(principal, principal.user.0).await?;
         for (index, (ordinals, pack)) in packs {
             let insert = statement(sql.clone()).bind(index.0).bind(embedder);
             insert

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use futures::TryStreamExt;
 use lazaret_store::NewVector;
 use serde::Serialize;
 use tokio::time::{Instant, timeout_at};
@@ -102,8 +101,7 @@ impl<'a> Vectors<'a> {
     async fn scan(&mut self) -> Result<(), EngineError> {
         let Corpus { store, principal, .. } = *self.corpus;
         let name = self.encoders.embedder_name();
-        let mut packs = store.vectors(principal, &self.corpus.revisions(), &name);
-        while let Some(pack) = packs.try_next().await? {
+        for pack in store.vectors(principal, &self.corpus.revisions(), &name).await? {
             self.embed_question().await?;
             for (ordinal, vector) in pack.iter() {
                 self.note(self.corpus.number(pack.revision, ordinal), vector);

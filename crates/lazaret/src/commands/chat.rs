@@ -49,7 +49,7 @@ impl Chat {
     pub async fn run(self, mut settings: Settings) -> Result<(), Failure> {
         let scratch = self.temporary.then(tempfile::tempdir).transpose()?;
         if let Some(scratch) = &scratch {
-            settings.home = scratch.path().into();
+            settings = settings.kept_only_in(scratch.path().into());
         }
         let engine = Engine::open(settings).await?;
         if self.list {

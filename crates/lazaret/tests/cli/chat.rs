@@ -25,7 +25,7 @@ fn chat(desk: &Desk, arguments: &[&str], lines: &[&str]) -> Vec<Value> {
 fn honest(call: &Call) -> crate::support::model::Act {
     match call.is_for_the_writer() {
         true => say(format!("It shuts in the EVENING. {}", call.cite("closes"))),
-        false => say("They spoke of the DIGEST."),
+        false => say("They spoke of the SYNOPSIS."),
     }
 }
 
@@ -60,9 +60,9 @@ fn a_long_chat_is_compacted_and_the_summary_goes_with_its_source() {
     let desk = desk(&model);
     let long = format!("{QUESTION} {}", "I ask again, with care. ".repeat(70));
     chat(&desk, &["docs"], &[long.as_str(); 10]);
-    assert!(last_prompt(&model).contains("DIGEST") && desk.keeps("DIGEST"));
+    assert!(last_prompt(&model).contains("SYNOPSIS") && desk.keeps("SYNOPSIS"));
     desk.run(&["forget", "docs/hours.txt"]).succeeded();
-    assert!(!desk.keeps("DIGEST") && !desk.keeps("17:30"));
+    assert!(!desk.keeps("SYNOPSIS") && !desk.keeps("17:30"));
 }
 
 #[test]
@@ -89,4 +89,5 @@ fn a_temporary_chat_stores_nothing() {
     let answers = chat(&desk, &["hours.txt", "--temporary"], &[QUESTION]);
     assert_eq!(answers[0]["answer"], "The ferry office closes at 17:30.");
     assert!(!desk.home().exists() && scratch.read_dir().unwrap().next().is_none());
+    assert!(!desk.keeps("ferry"));
 }

@@ -11,7 +11,7 @@ fn check(report: &Value, name: &str) -> Value {
 #[test]
 fn missing_programs_limit_lazaret_and_each_has_a_fix() {
     let report = Desk::new().with("PATH", "").json(&["doctor"]);
-    assert_eq!(check(&report, "data folder")["health"], "ok");
+    assert_eq!(check(&report, "storage")["health"], "ok");
     for name in ["encoders", "OCR", "Python"] {
         let check = check(&report, name);
         assert!(check["health"] == "limited" && check["fix"].is_string(), "{check}");
@@ -28,8 +28,7 @@ fn one_setting_turns_python_off() {
 fn an_unusable_data_folder_is_an_error() {
     let desk = Desk::new().with("PATH", "");
     desk.write("a-file", "");
-    let outcome =
-        desk.run(&["doctor", "--home", "a-file"]).failed_with("the data folder needs fixing");
+    let outcome = desk.run(&["doctor", "--home", "a-file"]).failed_with("the storage needs fixing");
     assert!(outcome.mentions("set LAZARET_HOME"));
 }
 

@@ -17,7 +17,6 @@ fn a_bad_setting_is_named_and_its_value_is_not() {
     for (toml, cause) in [
         ("scren = 'CANARY'", "no setting called scren"),
         ("screen = 'CANARY'", "the setting screen"),
-        ("database_url = 'postgres://me:CANARY@127.0.0.1/db'", "no PostgreSQL backend"),
         ("answer.tools_off = 'CANARY'", "search_documents, read_document, find_text, sql"),
         ("screen = CANARY", "not valid TOML"),
     ] {
@@ -29,8 +28,15 @@ fn a_bad_setting_is_named_and_its_value_is_not() {
 }
 
 #[test]
-fn a_database_in_a_variable_is_refused_before_anything_is_stored() {
-    let desk = Desk::new().with("LAZARET_DATABASE_URL", "postgres://me:CANARY@127.0.0.1/db");
-    let outcome = desk.run(&["sources"]).failed_with("no PostgreSQL backend");
-    assert!(!outcome.mentions("CANARY") && !desk.home().exists());
+fn a_database_that_cannot_be_used_is_refused_without_its_password() {
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    for (url, cause) in [
+        (format!("postgres://me:CANARY@{closed}/db"), "the database cannot be reached"),
+        (format!("mysql://me:CANARY@{closed}/db"), "takes the form postgres://"),
+        ("password=CANARY".into(), "takes the form postgres://"),
+    ] {
+        let desk = Desk::new().with("LAZARET_DATABASE_URL", &url);
+        let outcome = desk.run(&["sources"]).failed_with(cause);
+        assert!(!outcome.mentions("CANARY") && !desk.home().join("lazaret.db").exists());
+    }
 }

@@ -7,6 +7,7 @@ pub mod model;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use lazaret_testing::ScratchDatabase;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -14,6 +15,8 @@ use tempfile::TempDir;
 pub struct Desk {
     root: TempDir,
     variables: Vec<(String, String)>,
+    /// There when this run of the suite is on PostgreSQL.
+    pub database: Option<ScratchDatabase>,
 }
 
 /// How a command ended.
@@ -28,7 +31,7 @@ impl Desk {
     pub fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
         std::fs::create_dir(root.path().join("work")).unwrap();
-        Self { root, variables: Vec::new() }
+        Self { root, variables: Vec::new(), database: ScratchDatabase::if_asked_for() }
     }
 
     pub fn with(mut self, name: &str, value: &str) -> Self {
@@ -59,6 +62,7 @@ impl Desk {
         }
         command.current_dir(self.path("")).args(arguments).env("LAZARET_HOME", self.home());
         command.env("HF_HUB_OFFLINE", "1").env("HF_HUB_CACHE", self.root.path().join("hub"));
+        command.envs(self.database.iter().map(|database| ("LAZARET_DATABASE_URL", database.url())));
         command.envs(self.variables.iter().cloned());
         command
     }
@@ -84,7 +88,7 @@ impl Desk {
         self.run(&[arguments, &["--json"]].concat()).succeeded().json()
     }
 
-    /// Whether any file in the data folder holds `text`, in any letter case.
+    /// Whether the database or any file in the data folder holds `text`, in any letter case.
     pub fn keeps(&self, text: &str) -> bool {
         fn holds(path: &Path, text: &str) -> bool {
             match path.read_dir() {
@@ -95,7 +99,9 @@ impl Desk {
                 }
             }
         }
-        holds(&self.home(), &text.to_lowercase())
+        let text = text.to_lowercase();
+        holds(&self.home(), &text)
+            || self.database.iter().any(|database| database.dump().to_lowercase().contains(&text))
     }
 }
 

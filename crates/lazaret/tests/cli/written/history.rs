@@ -16,6 +16,7 @@ fn with_an_engine(model: &Model, test: impl AsyncFnOnce(Engine, Scope)) {
     desk.write("rules.md", LIBRARY).json(&["search", "library", "rules.md"]);
     let settings = Settings {
         home: desk.home(),
+        database_url: desk.database.as_ref().map(|database| database.url().into()),
         model: Some("openai:scripted".into()),
         model_url: Some(model.url.clone()),
         encoders: EncoderChoice::Off,
