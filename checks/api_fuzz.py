@@ -28,6 +28,8 @@ def main() -> int:
             "LAZARET_SERVER__LOG": "error",
             "LAZARET_SERVER__SIGN_INS_A_MINUTE": "100000",
         }
+        if server_url := os.environ.get("TEST_POSTGRES_URL"):
+            env["LAZARET_DATABASE_URL"] = f"{server_url}/postgres"
 
         def lazaret(*arguments: str, typed: str = "") -> str:
             command = [args.binary, *arguments]

@@ -2,7 +2,7 @@
 //!
 //! Tests use SQLite, unless `TEST_POSTGRES_URL` names a PostgreSQL server and its superuser, as in
 //! `postgres://admin@127.0.0.1:5432`. Each then gets a database of its own. `psql` and `pg_dump`
-//! must be on the path.
+//! must be on the path. With `TEST_ON_SQLITE` set too, only the tests about PostgreSQL use it.
 
 use std::process::Command;
 
@@ -15,16 +15,18 @@ pub struct ScratchDatabase {
 impl ScratchDatabase {
     /// One if this run of the suite is on PostgreSQL.
     pub fn if_asked_for() -> Option<Self> {
-        let server = std::env::var("TEST_POSTGRES_URL").ok()?;
-        let database = Self { server, name: format!("test_{:x}", fastrand::u64(..)) };
-        let create = format!("CREATE DATABASE {}", database.name);
-        psql(&format!("{}/postgres", database.server), &create).unwrap();
-        Some(database)
+        let is_asked_for = std::env::var_os("TEST_POSTGRES_URL").is_some()
+            && std::env::var_os("TEST_ON_SQLITE").is_none();
+        is_asked_for.then(Self::required)
     }
 
     /// For a test that is about PostgreSQL itself.
     pub fn required() -> Self {
-        Self::if_asked_for().expect("TEST_POSTGRES_URL names a PostgreSQL server")
+        let server = std::env::var("TEST_POSTGRES_URL").expect("run this under .ci/postgres");
+        let database = Self { server, name: format!("test_{:x}", fastrand::u64(..)) };
+        let create = format!("CREATE DATABASE {}", database.name);
+        psql(&format!("{}/postgres", database.server), &create).unwrap();
+        database
     }
 
     pub fn name(&self) -> &str {
