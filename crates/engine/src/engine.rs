@@ -9,6 +9,7 @@ use tokio::sync::Notify;
 use crate::answer::LazyModels;
 use crate::controls::Live;
 use crate::find::Encoders;
+use crate::queues::Lines;
 use crate::worker::Workers;
 use crate::{EngineError, Settings};
 
@@ -24,6 +25,8 @@ pub struct Engine {
     pub(crate) live: Arc<Live>,
     /// Wakes the workers that read uploads.
     pub(crate) work_waiting: Arc<Notify>,
+    /// Where a server's users wait for the processor.
+    pub(crate) lines: Option<Arc<Lines>>,
 }
 
 impl Engine {
@@ -42,6 +45,7 @@ impl Engine {
             models: Arc::default(),
             live: Arc::default(),
             work_waiting: Arc::default(),
+            lines: None,
         })
     }
 

@@ -46,6 +46,8 @@ pub enum EngineError {
     Interrupted,
     #[error("too many of your uploads are waiting to be read")]
     QueueFull,
+    #[error("the server is busy; try again shortly")]
+    Overloaded,
     #[error("your plan's {meter} for today are used up")]
     OverQuota { meter: Meter, renewed_in: Duration },
     #[error("a memory has 1 to {LONGEST_MEMORY} characters")]

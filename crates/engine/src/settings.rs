@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use crate::answer::AnswerSettings;
 use crate::find::EncoderChoice;
+use crate::queues::QueueSettings;
 use crate::tables::TableSettings;
 use crate::web::{ServiceKey, ServiceUrl, WebSettings};
 use crate::worker::{OcrSettings, ParserSettings, PythonSettings};
@@ -51,6 +52,7 @@ pub struct Settings {
     /// How long a proposed note or web query stays open.
     pub approval_seconds: u32,
     pub limits: Limits,
+    pub queues: QueueSettings,
     pub parser: ParserSettings,
     pub ocr: OcrSettings,
     pub python: PythonSettings,
@@ -108,6 +110,7 @@ impl Default for Settings {
             notes_root: None,
             approval_seconds: 15 * 60,
             limits: Limits::default(),
+            queues: QueueSettings::default(),
             parser: ParserSettings::default(),
             ocr: OcrSettings::default(),
             python: PythonSettings::default(),

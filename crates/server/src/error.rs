@@ -134,6 +134,7 @@ impl From<EngineError> for ApiError {
             EngineError::OverQuota { renewed_in, .. } => {
                 said(StatusCode::TOO_MANY_REQUESTS, "over_quota").retry_after(*renewed_in)
             }
+            EngineError::Overloaded => Self::unavailable(),
             EngineError::QueueFull => said(StatusCode::TOO_MANY_REQUESTS, "queue_full")
                 .retry_after(Duration::from_secs(30)),
             EngineError::Refused(Refusal::Unread(WorkerError::Read(ReadError::TooLarge {

@@ -1,20 +1,19 @@
 //! How often, and how many at once.
 //!
-//! Floods are turned away from memory, by each replica for itself. Guesses at passwords and tokens
-//! are counted in the database, so that more replicas do not allow more guesses.
+//! How often is counted in the database, so that more replicas do not allow more requests or
+//! guesses. How many at once guards a replica's own memory, and each counts that for itself.
 
 use std::collections::HashMap;
-use std::hash::Hash;
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use governor::clock::Clock;
-use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
-use lazaret_engine::store::{UserId, Window};
+use lazaret_engine::store::{Store, StoreError, UserId, Window};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::app::Shared;
 use crate::door::Client;
+use crate::rates::Rate;
 use crate::{ApiError, Email, ServerSettings};
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -25,14 +24,14 @@ const GUESSES_FROM_ANYWHERE: u32 = 50;
 /// An office may reach us through one address.
 const ACCOUNTS_BEHIND_AN_ADDRESS: std::num::NonZeroU32 =
     std::num::NonZeroU32::MIN.saturating_add(3);
+const UPLOADS_AT_ONCE: usize = 512;
+const UPLOADS_AT_ONCE_FOR_A_USER: usize = 64;
 
 pub(crate) struct Limits {
-    by_address: DefaultKeyedRateLimiter<Client>,
-    by_account: DefaultKeyedRateLimiter<UserId>,
-    answers: Arc<Semaphore>,
-    answers_by_user: Mutex<HashMap<UserId, Arc<Semaphore>>>,
-    answers_in_all: usize,
-    answers_for_a_user: usize,
+    by_address: Rate<IpAddr>,
+    by_account: Rate<UserId>,
+    answers: Room,
+    uploads: Room,
 }
 
 /// Room for one piece of heavy work, until it is dropped.
@@ -40,63 +39,81 @@ pub(crate) struct Turn {
     _permits: [OwnedSemaphorePermit; 2],
 }
 
-impl Limits {
-    pub fn new(settings: &ServerSettings) -> Self {
-        let rate = settings.requests_a_minute;
-        Self {
-            by_address: RateLimiter::keyed(Quota::per_minute(
-                rate.saturating_mul(ACCOUNTS_BEHIND_AN_ADDRESS),
-            )),
-            by_account: RateLimiter::keyed(Quota::per_minute(rate)),
-            answers: Arc::new(Semaphore::new(settings.answers_at_once.min(Semaphore::MAX_PERMITS))),
-            answers_in_all: settings.answers_at_once.min(Semaphore::MAX_PERMITS),
-            answers_by_user: Mutex::default(),
-            answers_for_a_user: settings.answers_at_once_for_a_user.min(Semaphore::MAX_PERMITS),
-        }
+struct Room {
+    free: Arc<Semaphore>,
+    free_by_user: Mutex<HashMap<UserId, Arc<Semaphore>>>,
+    in_all: usize,
+    for_a_user: usize,
+}
+
+impl Room {
+    fn new(in_all: usize, for_a_user: usize) -> Self {
+        let [in_all, for_a_user] = [in_all, for_a_user].map(|it| it.min(Semaphore::MAX_PERMITS));
+        let free = Arc::new(Semaphore::new(in_all));
+        Self { free, free_by_user: Mutex::default(), in_all, for_a_user }
     }
 
-    pub fn admit_address(&self, client: Client) -> Result<(), ApiError> {
-        admit(&self.by_address, &client)
-    }
-
-    pub fn admit_account(&self, user: UserId) -> Result<(), ApiError> {
-        admit(&self.by_account, &user)
-    }
-
-    /// Refuses at once when there is no room, rather than letting a queue grow.
-    pub fn turn(&self, user: UserId) -> Result<Turn, ApiError> {
-        let mut users = self.answers_by_user.lock().unwrap_or_else(PoisonError::into_inner);
-        let own =
-            users.entry(user).or_insert_with(|| Arc::new(Semaphore::new(self.answers_for_a_user)));
-        let own = own
-            .clone()
-            .try_acquire_owned()
-            .map_err(|_| ApiError::too_many(Duration::from_secs(1)))?;
-        let shared =
-            self.answers.clone().try_acquire_owned().map_err(|_| ApiError::unavailable())?;
+    /// Refuses at once when it is full, rather than letting a queue grow.
+    fn enter(&self, user: UserId) -> Result<Turn, ApiError> {
+        let mut users = self.free_by_user.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = users.entry(user).or_insert_with(|| Arc::new(Semaphore::new(self.for_a_user)));
+        let own = own.clone().try_acquire_owned();
+        let own = own.map_err(|_| ApiError::too_many(Duration::from_secs(1)))?;
+        let shared = self.free.clone().try_acquire_owned().map_err(|_| ApiError::unavailable())?;
         Ok(Turn { _permits: [own, shared] })
     }
 
-    pub fn turns_taken(&self) -> usize {
-        self.answers_in_all - self.answers.available_permits()
-    }
-
-    /// Drops what is known of callers who have gone quiet.
-    pub fn tidy(&self) {
-        self.by_address.retain_recent();
-        self.by_account.retain_recent();
-        let mut users = self.answers_by_user.lock().unwrap_or_else(PoisonError::into_inner);
+    fn tidy(&self) {
+        let mut users = self.free_by_user.lock().unwrap_or_else(PoisonError::into_inner);
         users.retain(|_, turns| Arc::strong_count(turns) > 1);
     }
 }
 
-fn admit<Key: Clone + Eq + Hash>(
-    limiter: &DefaultKeyedRateLimiter<Key>,
-    key: &Key,
-) -> Result<(), ApiError> {
-    limiter
-        .check_key(key)
-        .map_err(|later| ApiError::too_many(later.wait_time_from(limiter.clock().now())))
+impl Limits {
+    pub fn new(settings: &ServerSettings) -> Self {
+        let rate = settings.requests_a_minute;
+        Self {
+            by_address: Rate::new(rate.saturating_mul(ACCOUNTS_BEHIND_AN_ADDRESS)),
+            by_account: Rate::new(rate),
+            answers: Room::new(settings.answers_at_once, settings.answers_at_once_for_a_user),
+            uploads: Room::new(UPLOADS_AT_ONCE, UPLOADS_AT_ONCE_FOR_A_USER),
+        }
+    }
+
+    pub fn admit_address(&self, client: Client) -> Result<(), ApiError> {
+        self.by_address.admit(client.0)
+    }
+
+    pub fn admit_account(&self, user: UserId) -> Result<(), ApiError> {
+        self.by_account.admit(user)
+    }
+
+    pub fn turn(&self, user: UserId) -> Result<Turn, ApiError> {
+        self.answers.enter(user)
+    }
+
+    /// Uploads are counted apart, since a slow line can keep one open for long.
+    pub fn turn_to_upload(&self, user: UserId) -> Result<Turn, ApiError> {
+        self.uploads.enter(user)
+    }
+
+    pub fn turns_taken(&self) -> usize {
+        self.answers.in_all - self.answers.free.available_permits()
+    }
+
+    /// Tells the other replicas of the requests that came here.
+    pub async fn report(&self, store: &Store) -> Result<(), StoreError> {
+        self.by_address.report(store).await?;
+        self.by_account.report(store).await
+    }
+
+    /// Drops what is known of callers who have gone quiet.
+    pub fn tidy(&self) {
+        self.by_address.tidy();
+        self.by_account.tidy();
+        self.answers.tidy();
+        self.uploads.tidy();
+    }
 }
 
 /// The counters of guesses at one account's password. They hold a hash, since people mistype

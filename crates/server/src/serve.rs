@@ -8,8 +8,9 @@ use std::time::Duration;
 use ipnet::IpNet;
 use lazaret_engine::Engine;
 use lazaret_engine::store::{Operator, StoreError, TenantId};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use secrecy::ExposeSecret;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -18,11 +19,15 @@ use crate::limits::Limits;
 use crate::mcp::{RootError, Roots};
 use crate::settings::items;
 use crate::telemetry::Metrics;
-use crate::{ServerSettings, api};
+use crate::{ServerSettings, api, do_jobs};
 
 /// How long running requests get to finish once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(20);
 const TIDYING_INTERVAL: Duration = Duration::from_secs(60);
+/// How long a change on another replica takes to reach the requests that are running here.
+const KEEPING_UP_INTERVAL: Duration = Duration::from_secs(1);
+/// Past this many connections that wait to be accepted, a caller gets no reply at all.
+const BACKLOG: u32 = 4096;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
@@ -57,12 +62,12 @@ impl Server {
             items(&settings.trusted_proxies).map(network).collect::<Result<_, _>>()?;
         let mcp_roots = Roots::new(items(&settings.mcp_roots), &engine.settings().home)?;
         let cannot_listen = |error: io::Error| StartError::Listen(wanted, error.kind());
-        let listener = TcpListener::bind(wanted).await.map_err(cannot_listen)?;
+        let listener = listen(wanted).map_err(cannot_listen)?;
         let own_url = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);
         let url = site_url(settings.public_url.as_ref().unwrap_or(&own_url))?;
         let (limits, metrics) = (Limits::new(&settings), Metrics::new());
         let app = Arc::new(Shared {
-            base: engine,
+            base: engine.taking_turns(),
             settings,
             url,
             trusted_proxies,
@@ -103,34 +108,46 @@ impl Server {
             stopping.cancel();
             tokio::time::sleep(GRACE).await;
         };
+        let jobs = async {
+            if app.settings.jobs {
+                do_jobs(&app.base, &app.settings, stopping.clone().cancelled_owned()).await;
+            }
+        };
         tokio::select! {
-            _ = serving.into_future() => {}
+            _ = async { tokio::join!(serving.into_future(), jobs) } => {}
             () = deadline => {}
-            () = app.base.work_on_uploads() => {}
             () = keep_tidy(&app) => {}
-            () = follow_controls(&app) => {}
+            () = keep_up(&app) => {}
         }
     }
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    // An answer holds two connections, and most systems start a program with room for 1,024 files.
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    if setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).is_err() {
+        tracing::debug!(open_files = current, "the limit on open files was not raised");
+    }
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
 }
 
 async fn keep_tidy(app: &App) {
     loop {
         tokio::time::sleep(TIDYING_INTERVAL).await;
         app.limits.tidy();
-        let audit_age = Duration::from_hours(u64::from(app.settings.audit_days) * 24);
-        let removed = app.store().remove_audit_events_older_than(audit_age).await;
-        if let Err(error) = removed.and(app.store().remove_expired().await) {
-            tracing::warn!(cause = %error, "expired rows were not removed");
-        }
     }
 }
 
-/// So that a tool which another process switches off stops in the answers that run here.
-async fn follow_controls(app: &App) {
+/// So that a tool which another process switches off stops in the answers that run here, and so
+/// that the replicas count requests together.
+async fn keep_up(app: &App) {
     loop {
         // A store that fails here fails the next request too, which reports it.
-        drop(app.base.under_controls().await);
-        tokio::time::sleep(Duration::from_secs(1)).await;
+        drop(tokio::join!(app.base.under_controls(), app.limits.report(app.store())));
+        tokio::time::sleep(KEEPING_UP_INTERVAL).await;
     }
 }
 

@@ -27,6 +27,8 @@ pub struct ServerSettings {
     pub sign_ins_a_minute: u32,
     pub answers_at_once: usize,
     pub answers_at_once_for_a_user: usize,
+    /// Whether this replica reads and embeds uploads, as a worker does.
+    pub jobs: bool,
     pub audit_days: u16,
     /// `error`, `warn`, `info`, `debug` or `trace`.
     pub log: String,
@@ -57,6 +59,7 @@ impl Default for ServerSettings {
             sign_ins_a_minute: 30,
             answers_at_once: 1024,
             answers_at_once_for_a_user: 64,
+            jobs: true,
             audit_days: 90,
             log: "info".into(),
             oidc: BTreeMap::new(),

@@ -16,7 +16,7 @@ use super::signals::{FITS, Fit, Signals};
 use super::vectors::{Indexed, PATIENCE, Vectors};
 use super::{glossary, quotes, wording, words};
 use crate::engine::blocking;
-use crate::{Engine, EngineError, Notice, NoticeKind, Progress, Scope};
+use crate::{Engine, EngineError, Notice, NoticeKind, Progress, Scope, Work};
 
 /// The sentences of this many passages compete to be quoted.
 const QUOTED_PASSAGES: usize = 5;
@@ -107,6 +107,9 @@ impl Engine {
         if query.trim().is_empty() {
             return Err(EngineError::EmptyQuestion);
         }
+        let place = self.place_for(Work::Search, scope.principal()).await?;
+        let is_hurried = place.waited_long && patience == Patience::Wait;
+        let patience = if is_hurried { Patience::Quick } else { patience };
         let corpus = Corpus::of(&self.store, scope).await?;
         let mut query = Query::new(query, &corpus.languages);
         let words = words::score(&corpus, &mut query).await?;
@@ -115,6 +118,10 @@ impl Engine {
         let encoders = &*self.encoders;
         let mut search = Search { corpus, query, scores, encoders, top, patience, progress };
         let mut found = search.run().await?;
+        if is_hurried {
+            let detail = "the server is busy, so the search was a quick one";
+            found.notices.push(Notice::new(NoticeKind::Incomplete, detail));
+        }
         found.notices.extend(search.corpus.rows_left_out().filter_map(|(revision, rows)| {
             let detail = format!(
                 "only a table's first {SEARCHED_ROWS} rows are searched, which leaves out {rows}; \

@@ -173,11 +173,21 @@ pub(super) fn cosine(one: &[i8], other: &[i8]) -> f32 {
 impl Engine {
     /// Builds every vector that the sources in `scope` lack, however long that takes.
     pub async fn index(&self, scope: &Scope, progress: &Progress) -> Result<Indexed, EngineError> {
+        self.index_until(scope, None, progress).await
+    }
+
+    /// [`Engine::index`], which starts no further batch after `deadline`.
+    pub(crate) async fn index_until(
+        &self,
+        scope: &Scope,
+        deadline: Option<Instant>,
+        progress: &Progress,
+    ) -> Result<Indexed, EngineError> {
         let corpus = Corpus::of(&self.store, scope).await?;
         let mut vectors = Vectors::compare(&corpus, &self.encoders, None, progress).await?;
         if vectors.indexed().waiting > 0 {
             self.encoders.fetch(progress).await?;
-            vectors.build(&[], None).await?;
+            vectors.build(&[], deadline).await?;
         }
         Ok(vectors.indexed())
     }

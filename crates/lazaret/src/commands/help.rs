@@ -26,6 +26,8 @@ const EXAMPLES: &[&str] = &[
     "mcp ~/Documents/contracts",
     "serve",
     "serve --listen 0.0.0.0:8470 --public-url https://lazaret.example.org",
+    "serve --no-jobs",
+    "worker",
     "user add ada@example.com --password-stdin",
     "token create ada@example.com",
     "doctor --set model=ollama:qwen3",

@@ -23,6 +23,7 @@ mod sql;
 mod tables;
 mod token;
 mod user;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -46,6 +47,7 @@ pub enum Command {
     Forget(forget::Forget),
     Memory(memory::Memory),
     Serve(serve::Serve),
+    Worker(worker::Worker),
     Mcp(mcp::Mcp),
     User(user::User),
     Token(token::Token),
@@ -73,6 +75,7 @@ impl Command {
             Self::Sources(command) => command.run(settings).await?,
             Self::Memory(command) => command.run(settings).await?,
             Self::Serve(command) => command.run(settings, server).await?,
+            Self::Worker(command) => command.run(settings, server).await?,
             Self::Mcp(command) => command.run(settings).await?,
             Self::Completions(command) => command.run()?,
             Self::Man(command) => command.run()?,

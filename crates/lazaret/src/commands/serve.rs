@@ -16,12 +16,16 @@ pub struct Serve {
     /// Where users reach the server, such as https://lazaret.example.org
     #[arg(long, value_name = "URL")]
     public_url: Option<String>,
+    /// Leave reading and embedding uploads to `lazaret worker`
+    #[arg(long)]
+    no_jobs: bool,
 }
 
 impl Serve {
     pub async fn run(self, settings: Settings, mut server: ServerSettings) -> Result<(), Failure> {
         server.listen = self.listen.unwrap_or(server.listen);
         server.public_url = self.public_url.or(server.public_url);
+        server.jobs &= !self.no_jobs;
         lazaret_server::start_logging(&server)?;
         let stop = told_to_stop()?;
         let server = Server::bind(Engine::open(settings).await?, server).await?;

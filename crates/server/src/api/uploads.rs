@@ -75,6 +75,7 @@ async fn upload(
     body: Body,
 ) -> Result<(StatusCode, Json<Upload>), ApiError> {
     check_file_headers(&app, &headers)?;
+    let _turn = app.limits.turn_to_upload(principal.user())?;
     let (password, body) = (pdf_password(&headers), body.into_data_stream());
     let upload = app.base.upload(principal, collection, name.as_str(), password, body).await?;
     Ok((StatusCode::ACCEPTED, Json(upload)))
