@@ -7,15 +7,16 @@ use std::error::Error;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use lazaret_encode::{Embedder, Reranker};
+use lazaret_encode::{Embedder, Reranker, Vocabulary};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
     let folder = arguments.next().ok_or("usage: encode FOLDER [QUESTION] < LINES")?;
     let lines: Vec<_> = io::stdin().lines().collect::<Result<_, _>>()?;
+    let (folder, vocabulary) = (Path::new(&folder), Vocabulary::default());
     let rows = match arguments.next() {
-        None => Embedder::load(Path::new(&folder))?.embed(&lines)?,
-        Some(question) => vec![Reranker::load(Path::new(&folder))?.score(&question, &lines)?],
+        None => Embedder::load(folder, &vocabulary)?.embed(&lines)?,
+        Some(question) => vec![Reranker::load(folder, &vocabulary)?.score(&question, &lines)?],
     };
     let mut out = BufWriter::new(io::stdout().lock());
     for row in rows {

@@ -3,14 +3,12 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
-use rten_simd::SimdUnaryOp;
-use rten_tensor::{Matrix, NdTensorView};
-use rten_vecmath::Gelu;
+use rten_tensor::NdTensorView;
 use serde::Deserialize;
 
+use crate::attention::Attention;
 use crate::catalogue::CONFIG;
-use crate::linear::{self, Linear, room};
+use crate::linear::{self, Linear, Rows};
 use crate::tokens::Sequence;
 use crate::weights::{BAD_WEIGHTS, Tensor, Weights};
 use crate::{EncodeError, kernels};
@@ -80,18 +78,27 @@ struct Norm {
 #[derive(Default)]
 struct Scratch {
     linear: linear::Scratch,
-    gemm: GemmExecutor,
+    attention: Attention,
     query_key_value: Vec<f32>,
-    scores: Vec<f32>,
-    totals: Vec<f32>,
-    head: Vec<f32>,
-    context: Vec<f32>,
-    wide: Vec<f32>,
-    update: Vec<f32>,
+    input: Rows,
+    wide: Rows,
 }
 
 impl Bert {
-    pub fn load(folder: &Path) -> Result<Self, EncodeError> {
+    /// Loads the weights on all cores, while this thread does `other`, which may have to wait.
+    pub fn load_beside<T>(
+        folder: &Path,
+        other: impl FnOnce() -> Result<T, EncodeError>,
+    ) -> Result<(T, Self), EncodeError> {
+        let mut bert = Err(BAD_WEIGHTS);
+        let other = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| bert = Self::load(folder));
+            other()
+        });
+        Ok((other?, bert?))
+    }
+
+    fn load(folder: &Path) -> Result<Self, EncodeError> {
         let config = Config::load(folder)?;
         let weights = Weights::open(folder)?;
         let width = config.hidden_size;
@@ -140,33 +147,41 @@ impl Bert {
         pooling: Pooling,
         scratch: &mut Scratch,
     ) -> Result<Vec<Vec<f32>>, EncodeError> {
-        let width = self.width();
+        let Scratch { linear, attention, query_key_value, input, wide } = scratch;
+        let (width, heads) = (self.width(), self.config.num_attention_heads);
         let mut state = Vec::new();
         for sequence in batch {
             state.extend(self.embed(sequence)?);
         }
         for (index, layer) in self.layers.iter().enumerate() {
-            layer.query_key_value.apply(
-                &state,
-                &mut scratch.query_key_value,
-                &mut scratch.linear,
-            )?;
+            query_key_value.clear();
+            input.set(&state, width);
+            layer.query_key_value.apply(input, linear, |row| query_key_value.extend(&*row))?;
             // Only the first token's row is read after the last layer, so the others end here.
             let first_only = pooling == Pooling::First && index + 1 == self.layers.len();
             if first_only {
                 let firsts = split(&state, batch, width).flat_map(|rows| rows.iter().take(width));
                 state = firsts.copied().collect();
             }
-            self.attend(batch, first_only, scratch)?;
-            let Scratch { linear, context, wide, update, .. } = scratch;
-            layer.attended.apply(context, update, linear)?;
-            layer.attended_norm.add_and_apply(&mut state, update);
-            layer.widen.apply(&state, wide, linear)?;
-            match self.config.hidden_act {
-                Activation::Gelu => Gelu {}.map_mut(wide),
+
+            input.clear();
+            for rows in split(query_key_value, batch, 3 * width) {
+                let tokens = rows.len() / (3 * width);
+                let parts = NdTensorView::from_data([tokens, 3, heads, width / heads], rows);
+                let context = attention.apply(parts, if first_only { 1 } else { tokens })?;
+                context.chunks(width).for_each(|row| input.push(row));
             }
-            layer.narrow.apply(wide, update, linear)?;
-            layer.output_norm.add_and_apply(&mut state, update);
+            layer.attended.apply(input, linear, layer.attended_norm.adding_to(&mut state))?;
+
+            wide.clear();
+            input.set(&state, width);
+            layer.widen.apply(input, linear, |row| {
+                match self.config.hidden_act {
+                    Activation::Gelu => kernels::gelu(row),
+                }
+                wide.push(row);
+            })?;
+            layer.narrow.apply(wide, linear, layer.output_norm.adding_to(&mut state))?;
         }
         Ok(match pooling {
             Pooling::First => state.chunks(width).map(<[f32]>::to_vec).collect(),
@@ -189,58 +204,9 @@ impl Bert {
             let segment = self.segments.chunks(width).cycle().nth(segment.into());
             kernels::add(word, segment.unwrap_or_default());
         }
-        self.norm.add_and_apply(&mut rows, &words);
+        words.chunks_mut(width).for_each(self.norm.adding_to(&mut rows));
         Ok(rows)
     }
-
-    /// Self-attention within each sequence, from `scratch.query_key_value` to `scratch.context`.
-    fn attend(
-        &self,
-        batch: &[Sequence],
-        first_only: bool,
-        scratch: &mut Scratch,
-    ) -> Result<(), EncodeError> {
-        let Scratch { gemm, query_key_value, scores, totals, head, context, .. } = scratch;
-        let (width, heads) = (self.width(), self.config.num_attention_heads);
-        let head_width = width / heads;
-        context.clear();
-        for rows in split(query_key_value, batch, 3 * width) {
-            let tokens = rows.len() / (3 * width);
-            let queries = if first_only { 1 } else { tokens };
-            let parts = NdTensorView::from_data([tokens, 3, heads, head_width], rows);
-            let start = context.len();
-            context.resize(start + queries * width, 0.0);
-            for index in 0..heads {
-                let scores = room(scores, queries * tokens);
-                let query = parts.slice((..queries, 0, index));
-                let key = parts.slice((.., 1, index));
-                product(gemm, query, key.transposed(), (head_width as f32).sqrt().recip(), scores)?;
-                kernels::exponentiate(scores, tokens, totals);
-                let head = room(head, queries * head_width);
-                let weights = NdTensorView::from_data([queries, tokens], &*scores);
-                product(gemm, weights, parts.slice((.., 2, index)), 1.0, head)?;
-                let columns = context.get_mut(start + index * head_width..).unwrap_or_default();
-                let rows = head.chunks(head_width).zip(&*totals);
-                for (out, (row, total)) in columns.chunks_mut(width).zip(rows) {
-                    let share = total.recip();
-                    out.iter_mut().zip(row).for_each(|(out, value)| *out = value * share);
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-fn product(
-    gemm: &GemmExecutor,
-    left: Matrix,
-    right: Matrix,
-    factor: f32,
-    out: &mut [f32],
-) -> Result<(), EncodeError> {
-    let options = GemmOptions { alpha: factor, ..Default::default() };
-    gemm.gemm(out, GemmInputA::Unpacked(left), GemmInputB::Unpacked(right), options)
-        .map_err(|_| BAD_WEIGHTS)
 }
 
 /// Each sequence's part of a batch's rows.
@@ -300,9 +266,11 @@ impl Norm {
         })
     }
 
-    fn add_and_apply(&self, rows: &mut [f32], update: &[f32]) {
-        let width = self.scale.len();
-        for (row, update) in rows.chunks_mut(width).zip(update.chunks(width)) {
+    /// Each call adds its update to the next of `rows`, and normalises that row.
+    fn adding_to(&self, rows: &mut [f32]) -> impl FnMut(&mut [f32]) {
+        let mut rows = rows.chunks_mut(self.scale.len());
+        move |update| {
+            let row = rows.next().unwrap_or_default();
             kernels::add(row, update);
             kernels::layer_norm(row, &self.scale, &self.bias, self.epsilon);
         }

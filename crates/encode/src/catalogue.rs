@@ -26,7 +26,7 @@ pub struct ModelFile {
     pub sha256: &'static str,
 }
 
-/// An embedder and a reranker that read the same languages.
+/// An embedder and a reranker with the same [`Vocabulary`](crate::Vocabulary).
 #[derive(Clone, Copy, Debug)]
 pub struct Suite {
     /// For an [`Embedder`](crate::Embedder).

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::EncodeError;
 use crate::bert::{Bert, Pooling};
-use crate::tokens::Tokenizer;
+use crate::tokens::{Tokenizer, Vocabulary};
 
 /// Sentence encoders are trained on no more than this.
 const MAX_TOKENS: usize = 256;
@@ -18,11 +18,11 @@ pub struct Embedder {
 }
 
 impl Embedder {
-    /// Loads the model in `folder`.
-    pub fn load(folder: &Path) -> Result<Self, EncodeError> {
+    /// Loads the model in `folder`, and its tokenizer unless `vocabulary` holds one.
+    pub fn load(folder: &Path, vocabulary: &Vocabulary) -> Result<Self, EncodeError> {
         let (tokenizer, bert) =
-            rayon::join(|| Tokenizer::load(folder, MAX_TOKENS), || Bert::load(folder));
-        Ok(Self { tokenizer: tokenizer?, bert: bert? })
+            Bert::load_beside(folder, || Tokenizer::load(folder, vocabulary, MAX_TOKENS))?;
+        Ok(Self { tokenizer, bert })
     }
 
     /// A vector of length 1 for each text's first 256 tokens, on all cores.

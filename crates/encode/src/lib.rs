@@ -4,6 +4,7 @@
 //! from a folder with `config.json`, `tokenizer.json` and `model.safetensors`, which [`Hub`] can
 //! download.
 
+mod attention;
 mod bert;
 mod catalogue;
 mod embedder;
@@ -20,3 +21,5 @@ pub use embedder::Embedder;
 pub use error::EncodeError;
 pub use hub::Hub;
 pub use reranker::Reranker;
+pub use tokens::Vocabulary;
+pub use weights::fingerprint;

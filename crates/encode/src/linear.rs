@@ -8,6 +8,8 @@ use crate::{EncodeError, kernels};
 
 /// Few enough rows of 32-bit weights to stay in the processor's cache while they are quantised.
 const ROWS_PER_READ: usize = 32;
+/// Few enough tokens for their sums to stay in the cache until they are used.
+const ROWS_PER_PRODUCT: usize = 64;
 
 pub(crate) struct Linear {
     packed: PackedBMatrix<i8>,
@@ -19,10 +21,36 @@ pub(crate) struct Linear {
 #[derive(Default)]
 pub(crate) struct Scratch {
     gemm: GemmExecutor<u8, i8, i32>,
+    sums: Vec<i32>,
+    row: Vec<f32>,
+}
+
+/// A layer's input: a row of bytes for each token, with the size of its step and its zero.
+#[derive(Default)]
+pub(crate) struct Rows {
     bytes: Vec<u8>,
     steps: Vec<f32>,
     zeros: Vec<u8>,
-    sums: Vec<i32>,
+}
+
+impl Rows {
+    pub fn clear(&mut self) {
+        self.steps.clear();
+        self.zeros.clear();
+    }
+
+    pub fn push(&mut self, row: &[f32]) {
+        let start = self.steps.len() * row.len();
+        let (_, out) = room(&mut self.bytes, start + row.len()).split_at_mut(start);
+        let (step, zero) = kernels::quantise_activations(row, out);
+        self.steps.push(step);
+        self.zeros.push(zero);
+    }
+
+    pub fn set(&mut self, rows: &[f32], width: usize) {
+        self.clear();
+        rows.chunks(width).for_each(|row| self.push(row));
+    }
 }
 
 impl Linear {
@@ -58,34 +86,29 @@ impl Linear {
         Ok(Self { packed: gemm.prepack_b(matrix.transposed()), steps, bias })
     }
 
-    /// Replaces `output` with the layer's row for each row of `input`.
+    /// Gives `take` the layer's row for each row of `input`, in order, while it is in the cache.
     pub fn apply(
         &self,
-        input: &[f32],
-        output: &mut Vec<f32>,
-        scratch: &mut Scratch,
+        input: &Rows,
+        Scratch { gemm, sums, row }: &mut Scratch,
+        mut take: impl FnMut(&mut [f32]),
     ) -> Result<(), EncodeError> {
-        let Scratch { gemm, bytes, steps, zeros, sums } = scratch;
         let (inputs, outputs) = (self.packed.rows(), self.packed.cols());
-        let tokens = input.len() / inputs;
-        let bytes = room(bytes, input.len());
-        steps.clear();
-        zeros.clear();
-        for (row, out) in input.chunks(inputs).zip(bytes.chunks_mut(inputs)) {
-            let (step, zero) = kernels::quantise_activations(row, out);
-            steps.push(step);
-            zeros.push(zero);
-        }
-        let sums = room(sums, tokens * outputs);
-        // Packed here once, or the product would do it again for each block of columns.
-        let left = NdTensorView::from_data([tokens, inputs], &*bytes);
-        let left = gemm.prepack_a_quantized(left, QuantParams { zero_point: zeros });
-        let (left, right) = (left.map_err(|_| BAD_WEIGHTS)?, GemmInputB::Packed(&self.packed));
-        gemm.gemm(sums, GemmInputA::Packed(&left), right, GemmOptions::default())
-            .map_err(|_| BAD_WEIGHTS)?;
-        output.resize(sums.len(), 0.0);
-        for ((sums, step), out) in sums.chunks(outputs).zip(steps).zip(output.chunks_mut(outputs)) {
-            kernels::dequantise(sums, *step, &self.steps, &self.bias, out);
+        let row = room(row, outputs);
+        let scales = input.steps.chunks(ROWS_PER_PRODUCT).zip(input.zeros.chunks(ROWS_PER_PRODUCT));
+        for (bytes, (steps, zeros)) in input.bytes.chunks(ROWS_PER_PRODUCT * inputs).zip(scales) {
+            let bytes = bytes.get(..steps.len() * inputs).ok_or(BAD_WEIGHTS)?;
+            let sums = room(sums, steps.len() * outputs);
+            // Packed here once, or the product would do it again for each block of columns.
+            let left = NdTensorView::from_data([steps.len(), inputs], bytes);
+            let left = gemm.prepack_a_quantized(left, QuantParams { zero_point: zeros });
+            let (left, right) = (left.map_err(|_| BAD_WEIGHTS)?, GemmInputB::Packed(&self.packed));
+            gemm.gemm(sums, GemmInputA::Packed(&left), right, GemmOptions::default())
+                .map_err(|_| BAD_WEIGHTS)?;
+            for (sums, step) in sums.chunks(outputs).zip(steps) {
+                kernels::dequantise(sums, *step, &self.steps, &self.bias, row);
+                take(row);
+            }
         }
         Ok(())
     }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::EncodeError;
 use crate::bert::{Bert, Pooling};
-use crate::tokens::Tokenizer;
+use crate::tokens::{Tokenizer, Vocabulary};
 use crate::weights::Weights;
+use crate::{EncodeError, kernels};
 
 const MAX_TOKENS: usize = 320;
 
@@ -26,11 +26,10 @@ struct Dense {
 }
 
 impl Reranker {
-    /// Loads the model in `folder`.
-    pub fn load(folder: &Path) -> Result<Self, EncodeError> {
+    /// Loads the model in `folder`, and its tokenizer unless `vocabulary` holds one.
+    pub fn load(folder: &Path, vocabulary: &Vocabulary) -> Result<Self, EncodeError> {
         let (tokenizer, bert) =
-            rayon::join(|| Tokenizer::load(folder, MAX_TOKENS), || Bert::load(folder));
-        let (tokenizer, bert) = (tokenizer?, bert?);
+            Bert::load_beside(folder, || Tokenizer::load(folder, vocabulary, MAX_TOKENS))?;
         // BERT and RoBERTa have the same head under different names.
         let dense = |bert_name, roberta_name, outputs| {
             Dense::load(&bert.weights, bert_name, bert.width(), outputs)
@@ -74,7 +73,7 @@ impl Dense {
     }
 
     fn apply(&self, input: &[f32]) -> impl Iterator<Item = f32> {
-        let dot = move |row: &[f32]| row.iter().zip(input).map(|(a, b)| a * b).sum::<f32>();
-        self.weights.chunks(input.len()).zip(&self.bias).map(move |(row, bias)| dot(row) + bias)
+        let rows = self.weights.chunks(input.len()).zip(&self.bias);
+        rows.map(move |(row, bias)| kernels::dot(row, input) + bias)
     }
 }

@@ -1,6 +1,7 @@
 //! Text to token ids.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tokenizers::{EncodeOptions, Inputs, TruncationParams};
 
@@ -9,8 +10,26 @@ use crate::catalogue::TOKENIZER;
 
 const BAD_TOKENIZER: EncodeError = EncodeError::Unsupported(TOKENIZER);
 
+/// A tokenizer that the first encoder to need it loads. That takes longer than loading its weights,
+/// so two encoders that split text alike do well to share one.
+#[derive(Default)]
+pub struct Vocabulary(Mutex<Option<Arc<tokenizers::Tokenizer>>>);
+
+impl Vocabulary {
+    fn get(&self, folder: &Path) -> Result<Arc<tokenizers::Tokenizer>, EncodeError> {
+        let mut loaded = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(tokenizer) = &*loaded {
+            return Ok(tokenizer.clone());
+        }
+        let json = std::fs::read(folder.join(TOKENIZER))
+            .map_err(|error| EncodeError::Unreadable(TOKENIZER, error.kind()))?;
+        let tokenizer = tokenizers::from_bytes(json).map_err(|_| BAD_TOKENIZER)?;
+        Ok(loaded.insert(Arc::new(tokenizer)).clone())
+    }
+}
+
 pub(crate) struct Tokenizer {
-    inner: tokenizers::Tokenizer,
+    inner: Arc<tokenizers::Tokenizer>,
     options: EncodeOptions,
 }
 
@@ -22,15 +41,17 @@ pub(crate) struct Sequence {
 }
 
 impl Tokenizer {
-    pub fn load(folder: &Path, max_tokens: usize) -> Result<Self, EncodeError> {
-        let json = std::fs::read(folder.join(TOKENIZER))
-            .map_err(|error| EncodeError::Unreadable(TOKENIZER, error.kind()))?;
+    pub fn load(
+        folder: &Path,
+        vocabulary: &Vocabulary,
+        max_tokens: usize,
+    ) -> Result<Self, EncodeError> {
         let options = EncodeOptions::default()
             .without_padding()
             // A document that spells out "[SEP]" gets no control token for it.
             .with_encode_special_tokens(true)
             .with_truncation(TruncationParams::new(max_tokens));
-        Ok(Self { inner: tokenizers::from_bytes(json).map_err(|_| BAD_TOKENIZER)?, options })
+        Ok(Self { inner: vocabulary.get(folder)?, options })
     }
 
     /// Encodes a text, or a pair of them.

@@ -6,6 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use safetensors::tensor::{Dtype, Metadata};
+use sha2::{Digest, Sha256};
 
 use crate::EncodeError;
 use crate::catalogue::WEIGHTS;
@@ -82,6 +83,20 @@ impl Weights {
         let offset = tensor.start + (first * tensor.columns * size_of::<f32>()) as u64;
         self.file.read_exact_at(bytemuck::cast_slice_mut(values), offset).map_err(unreadable)
     }
+}
+
+/// Tells the weights in `folder` from others, on any machine, by pieces from all over their file.
+pub fn fingerprint(folder: &Path) -> Result<String, EncodeError> {
+    const PIECES: u64 = 256;
+    let file = File::open(folder.join(WEIGHTS)).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    let mut hash = Sha256::new_with_prefix(size.to_le_bytes());
+    let mut piece = vec![0; (size / PIECES).min(1024) as usize];
+    for index in 0..PIECES {
+        file.read_exact_at(&mut piece, size / PIECES * index).map_err(unreadable)?;
+        hash.update(&piece);
+    }
+    Ok(hex::encode(hash.finalize()))
 }
 
 fn unreadable(error: io::Error) -> EncodeError {

@@ -1,6 +1,6 @@
 //! Tries each part of an installation, and says how to fix what is missing.
 
-use lazaret_encode::{Embedder, Hub, Reranker, Suite};
+use lazaret_encode::{Embedder, Hub, Reranker, Suite, Vocabulary};
 use lazaret_sandbox::{PythonError, Support};
 use lazaret_store::{Origin, StoreError};
 use serde::Serialize;
@@ -133,8 +133,8 @@ async fn encoders(settings: &Settings) -> Finding {
         EncoderChoice::Multilingual => Suite::MULTILINGUAL,
     };
     if let Some(folder) = &settings.encoder_folder {
-        return match Embedder::load(&folder.join("embedder"))
-            .and_then(|_| Reranker::load(&folder.join("reranker")))
+        return match Embedder::load(&folder.join("embedder"), &Vocabulary::default())
+            .and_then(|_| Reranker::load(&folder.join("reranker"), &Vocabulary::default()))
         {
             Ok(_) => Finding::ok(format!("in {}", folder.display())),
             Err(error) => Finding::new(

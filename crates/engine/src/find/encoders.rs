@@ -1,10 +1,10 @@
 //! The encoders that the settings name, fetched and loaded when a question first needs them.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use lazaret_encode::{Embedder, EncodeError, Hub, Model, Reranker, Suite};
+use lazaret_encode::{Embedder, EncodeError, Hub, Model, Reranker, Suite, Vocabulary};
 use serde::Deserialize;
 use tokio::sync::Mutex;
 
@@ -30,6 +30,8 @@ pub enum EncoderChoice {
 pub(crate) struct Encoders {
     choice: EncoderChoice,
     embedder: Slot<Embedder>,
+    /// That of the embedder in the settings' own folder.
+    fingerprint: OnceLock<String>,
     reranker: Slot<Reranker>,
     /// Questions about the same sources take turns to build their vectors.
     pub(super) building: [Mutex<()>; 16],
@@ -38,9 +40,12 @@ pub(crate) struct Encoders {
 struct Slot<T> {
     model: Model,
     folder: Option<PathBuf>,
-    load: fn(&Path) -> Result<T, EncodeError>,
+    vocabulary: Arc<Vocabulary>,
+    load: Load<T>,
     state: Mutex<State<T>>,
 }
+
+type Load<T> = fn(&Path, &Vocabulary) -> Result<T, EncodeError>;
 
 enum State<T> {
     Untried,
@@ -55,10 +60,12 @@ impl Encoders {
             EncoderChoice::English | EncoderChoice::Off => Suite::ENGLISH,
         };
         let folder = |name| settings.encoder_folder.as_ref().map(|folder| folder.join(name));
+        let shared = Arc::default();
         Self {
             choice: settings.encoders,
-            embedder: Slot::new(suite.embedder, folder("embedder"), Embedder::load),
-            reranker: Slot::new(suite.reranker, folder("reranker"), Reranker::load),
+            embedder: Slot::new(suite.embedder, folder("embedder"), &shared, Embedder::load),
+            fingerprint: OnceLock::new(),
+            reranker: Slot::new(suite.reranker, folder("reranker"), &shared, Reranker::load),
             building: Default::default(),
         }
     }
@@ -78,9 +85,12 @@ impl Encoders {
     /// What vectors are stored under, so that those of two embedders never meet.
     pub(super) fn embedder_name(&self) -> String {
         let Some(folder) = &self.embedder.folder else { return self.embedder.model.commit.into() };
-        let weights = folder.join("model.safetensors");
-        let stamp = weights.metadata().map(|file| (file.len(), file.modified().ok())).ok();
-        blake3::hash(format!("{:?}{stamp:?}", weights.canonicalize().ok()).as_bytes()).to_string()
+        if let Some(known) = self.fingerprint.get() {
+            return known.clone();
+        }
+        // Weights that cannot be read make no vectors, and loading them says why.
+        let Ok(found) = lazaret_encode::fingerprint(folder) else { return String::new() };
+        self.fingerprint.get_or_init(|| found).clone()
     }
 
     pub(super) async fn embedder(&self, progress: &Progress) -> Result<Arc<Embedder>, EngineError> {
@@ -100,19 +110,40 @@ impl Encoders {
 }
 
 impl<T: Send + Sync + 'static> Slot<T> {
-    fn new(
-        model: Model,
-        folder: Option<PathBuf>,
-        load: fn(&Path) -> Result<T, EncodeError>,
-    ) -> Self {
-        Self { model, folder, load, state: Mutex::new(State::Untried) }
+    fn new(model: Model, folder: Option<PathBuf>, shared: &Arc<Vocabulary>, load: Load<T>) -> Self {
+        // Nothing says that the models in the settings' own folder split text alike.
+        let vocabulary = if folder.is_some() { Arc::default() } else { shared.clone() };
+        Self { model, folder, vocabulary, load, state: Mutex::new(State::Untried) }
     }
 
-    async fn fetch(&self, progress: &Progress) -> Result<PathBuf, EncodeError> {
+    async fn fetch(&self, progress: &Progress) -> Result<(), EncodeError> {
+        match &mut *self.state.lock().await {
+            State::Loaded(_) => Ok(()),
+            state => self.locate(state, progress).await.map(drop),
+        }
+    }
+
+    async fn get(&self, progress: &Progress) -> Result<Arc<T>, EngineError> {
+        let mut state = self.state.lock().await;
+        if let State::Loaded(encoder) = &*state {
+            return Ok(encoder.clone());
+        }
+        let folder = self.locate(&mut state, progress).await?;
+        let (load, vocabulary) = (self.load, self.vocabulary.clone());
+        let encoder = Arc::new(blocking(move || load(&folder, &vocabulary)).await??);
+        *state = State::Loaded(encoder.clone());
+        Ok(encoder)
+    }
+
+    /// The model's folder, once what it lacks is downloaded.
+    async fn locate(
+        &self,
+        state: &mut State<T>,
+        progress: &Progress,
+    ) -> Result<PathBuf, EncodeError> {
         if let Some(folder) = &self.folder {
             return Ok(folder.clone());
         }
-        let mut state = self.state.lock().await;
         if let State::Failed(error, when) = *state
             && when.elapsed() < RETRY_AFTER
         {
@@ -123,16 +154,5 @@ impl<T: Send + Sync + 'static> Slot<T> {
             report(0, 0);
             *state = State::Failed(*error, Instant::now());
         })
-    }
-
-    async fn get(&self, progress: &Progress) -> Result<Arc<T>, EngineError> {
-        let (folder, load) = (self.fetch(progress).await?, self.load);
-        let mut state = self.state.lock().await;
-        if let State::Loaded(encoder) = &*state {
-            return Ok(encoder.clone());
-        }
-        let encoder = Arc::new(blocking(move || load(&folder)).await??);
-        *state = State::Loaded(encoder.clone());
-        Ok(encoder)
     }
 }
