@@ -6,6 +6,7 @@ mod batch;
 mod commands;
 mod failure;
 mod grid;
+mod memory;
 mod progress;
 mod settings;
 mod terminal;
@@ -18,9 +19,6 @@ use clap::{FromArgMatches, Parser};
 use crate::commands::Command;
 use crate::failure::Failure;
 use crate::settings::SettingFlags;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A research assistant for documents that you don't trust.
 #[derive(Parser)]
@@ -47,7 +45,12 @@ fn main() -> ExitCode {
 }
 
 fn run(Arguments { command, settings }: Arguments) -> Result<ExitCode, Failure> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|_| Failure::NoThreads)?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_keep_alive(memory::KEPT_FOR)
+        .build()
+        .map_err(|_| Failure::NoThreads)?;
+    runtime.spawn(memory::keep_giving_back());
     let outcome = runtime.block_on(command.run(settings.load()?));
     runtime.shutdown_background();
     outcome
