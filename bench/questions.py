@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import databases
 from harness import Setup, measure
 
 Half = Literal["tuning", "reporting"]
@@ -25,9 +26,10 @@ class Trial:
         """What `command` replies to each question, once all vectors are built."""
         batch = self.folder.with_suffix(".jsonl")
         batch.write_text("".join(json.dumps(question) + "\n" for question in self.questions))
-        env = {**setup.fresh_home(), **env}
-        measure([setup.binary, "index", self.folder], env)
-        cost = measure([setup.binary, *command, "--batch", batch, self.folder], env)
+        with databases.fresh() as database:
+            env = {**setup.fresh_home(), **database, **env}
+            measure([setup.binary, "index", self.folder], env)
+            cost = measure([setup.binary, *command, "--batch", batch, self.folder], env)
         return [json.loads(line) for line in cost.output.split("\n") if line]
 
 
@@ -39,13 +41,13 @@ def holds_answer(quote: str, question: Json) -> bool:
 
 def whole(setup: Setup, name: str, half: Half) -> Trial:
     """A set's questions over all of its documents."""
-    corpus, questions = _load(setup, name)
+    corpus, questions = load(setup, name)
     return Trial(_write(setup.scratch / name, corpus), _half(questions, half))
 
 
 def half_absent(setup: Setup, name: str, half: Half, most: int) -> Trial:
     """A set without every second article, and up to `most` of its answerable questions."""
-    corpus, questions = _load(setup, name)
+    corpus, questions = load(setup, name)
     titles = sorted({document["title"] for document in corpus})
     kept_titles = titles[::2] if half == "tuning" else titles[1::2]
     kept = [document for document in corpus if document["title"] in kept_titles]
@@ -67,7 +69,9 @@ def _half(questions: Sequence[Json], half: Half) -> list[Json]:
     return [question for question in questions if question["relevant"][0] in dealt]
 
 
-def _load(setup: Setup, name: str) -> tuple[list[Json], list[Json]]:
+def load(setup: Setup, name: str) -> tuple[list[Json], list[Json]]:
+    """A set's documents and questions."""
+
     def lines(file: str) -> list[Json]:
         with (setup.data / "qa" / name / file).open(encoding="utf-8") as source:
             return [json.loads(line) for line in source]

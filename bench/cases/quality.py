@@ -1,7 +1,11 @@
-"""How often the first quote holds the answer, on the questions that no weight was fitted to."""
+"""How often the first quote holds the answer, on the questions that no weight was fitted to.
+
+It runs on PostgreSQL under `.ci/postgres`, and otherwise on SQLite.
+"""
 
 from statistics import mean
 
+import databases
 from harness import Setup
 from questions import Json, half_absent, holds_answer, whole
 
@@ -10,7 +14,7 @@ ENCODERS = {"default settings": {}, "no encoders": {"LAZARET_ENCODERS": "off"}}
 
 def run(setup: Setup) -> None:
     for label, env in ENCODERS.items():
-        print(f"\nAnswers with {label}")
+        print(f"\nAnswers with {label}, on {'PostgreSQL' if databases.SERVER else 'SQLite'}")
         for name in ("xquad-en", "xquad-ru", "covidqa"):
             trial = whole(setup, name, "reporting")
             report_quotes(name, trial.questions, trial.replies(setup, ["ask"], env))

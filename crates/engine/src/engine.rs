@@ -36,6 +36,7 @@ impl Engine {
         let encoders = Arc::new(Encoders::new(&settings));
         let fetcher = Arc::new(settings.web.fetcher());
         let store = Store::open(&settings.home, settings.postgres()).await?;
+        let store = store.with_index_memory(settings.index_memory_mb.saturating_mul(1 << 20));
         Ok(Self {
             settings: Arc::new(settings),
             store,

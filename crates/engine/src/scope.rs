@@ -1,18 +1,20 @@
 //! The sources that one request may use.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use lazaret_guard::RevisionId;
 use lazaret_store::{CollectionId, Principal, Source, Standing};
 
-use crate::{Engine, EngineError, Notice, Progress};
+use crate::{Engine, EngineError, Notice, Progress, review};
 
 /// Who asks, and over what. It comes from the signed-in request, and no text can widen it.
 #[derive(Clone, Debug)]
 pub struct Scope {
     principal: Principal,
-    sources: Vec<Source>,
-    positions: HashMap<RevisionId, usize>,
+    /// Shared between copies until one of them changes, as there may be many thousands.
+    sources: Arc<Vec<Source>>,
+    positions: Arc<HashMap<RevisionId, usize>>,
     /// About files that did not become sources.
     notices: Vec<Notice>,
     admitted_once: bool,
@@ -27,16 +29,16 @@ impl Scope {
 
     pub(crate) fn add(&mut self, sources: impl IntoIterator<Item = Source>) {
         for source in sources {
-            self.positions.entry(source.revision).or_insert_with(|| {
-                self.sources.push(source);
-                self.sources.len() - 1
-            });
+            if !self.positions.contains_key(&source.revision) {
+                Arc::make_mut(&mut self.positions).insert(source.revision, self.sources.len());
+                Arc::make_mut(&mut self.sources).push(source);
+            }
         }
     }
 
     /// Takes in another scope's sources, and its notices.
     pub(crate) fn absorb(&mut self, other: Self) {
-        self.add(other.sources);
+        self.add(Arc::unwrap_or_clone(other.sources));
         self.notices.extend(other.notices);
     }
 
@@ -63,7 +65,11 @@ impl Scope {
     /// The part of this scope that `keep` accepts.
     pub fn narrowed(&self, keep: impl Fn(&Source) -> bool) -> Self {
         let mut narrow = Self { admitted_once: self.admitted_once, ..Self::empty(self.principal) };
-        narrow.add(self.sources.iter().filter(|source| keep(source)).cloned());
+        let kept: Vec<_> = self.sources.iter().filter(|source| keep(source)).collect();
+        if kept.len() == self.sources.len() {
+            return Self { notices: Vec::new(), ..self.clone() };
+        }
+        narrow.add(kept.into_iter().cloned());
         narrow
     }
 
@@ -79,10 +85,10 @@ impl Scope {
 
     /// Lets a model see held sources in this request alone. Hidden text and flagged spans stay out.
     pub fn admit_once(&mut self, admit: impl Fn(&Source) -> bool) {
-        let held =
-            self.sources.iter_mut().filter(|source| !source.review.standing.may_reach_a_model());
-        for source in held.filter(|source| admit(source)) {
-            source.review.standing = Standing::Released;
+        let let_in = |source: &Source| !source.review.standing.may_reach_a_model() && admit(source);
+        if self.sources.iter().any(let_in) {
+            let sources = Arc::make_mut(&mut self.sources).iter_mut();
+            sources.filter(|it| let_in(it)).for_each(|it| it.review.standing = Standing::Released);
             self.admitted_once = true;
         }
     }
@@ -109,12 +115,16 @@ impl Engine {
         collections: &[CollectionId],
         progress: &Progress,
     ) -> Result<Scope, EngineError> {
-        let mut sources = self.store.sources(principal, collections).await?;
+        let mut sources = self.store.shared_sources(principal, collections).await?;
         if self.read_again_if_outdated(principal, &sources, progress).await? {
-            sources = self.store.sources(principal, collections).await?;
+            sources = self.store.shared_sources(principal, collections).await?;
         }
-        let mut scope = Scope::empty(principal);
-        scope.add(self.under_present_policy(principal, sources).await?);
-        Ok(scope)
+        let policy = review::policy(&self.settings);
+        if sources.iter().any(|source| source.review.policy != policy) {
+            let outdated = Arc::unwrap_or_clone(sources);
+            sources = Arc::new(self.under_present_policy(principal, outdated).await?);
+        }
+        let positions = Arc::new(sources.iter().map(|source| source.revision).zip(0..).collect());
+        Ok(Scope { sources, positions, ..Scope::empty(principal) })
     }
 }

@@ -30,6 +30,8 @@ pub struct Settings {
     pub encoders: EncoderChoice,
     /// Holds `embedder` and `reranker` folders, to use in place of a download.
     pub encoder_folder: Option<PathBuf>,
+    /// How much of the indexes a process keeps in memory between searches.
+    pub index_memory_mb: usize,
     /// Encrypts stored secrets, in place of `secret.key` in the data folder.
     pub secret_key: Option<SecretString>,
     /// `PROVIDER:NAME`. With none, answers are quotes.
@@ -96,6 +98,7 @@ impl Default for Settings {
             screen: true,
             encoders: EncoderChoice::default(),
             encoder_folder: None,
+            index_memory_mb: 1024,
             secret_key: None,
             model: None,
             model_url: None,

@@ -62,11 +62,9 @@ impl Erasure {
         Ok(statement(sql).persistent(false).execute(connection).await?.rows_affected())
     }
 
-    pub async fn commit(mut self, store: &Store) -> Result<(), StoreError> {
-        if !self.revisions.is_empty() {
-            index::purge_removed(&mut self.transaction).await?;
-        }
+    pub async fn commit(self, store: &Store) -> Result<(), StoreError> {
         self.transaction.commit().await?;
+        store.cache.forget(&self.revisions);
         store.blobs.remove(self.revisions).await?;
         store.blobs.remove_uploads(self.uploads).await?;
         store.purge_journal().await

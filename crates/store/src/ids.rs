@@ -14,7 +14,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(ChatId, CollectionId, IndexId, InvitationId, MemoryId, MessageId, PassageId, SourceId);
+ids!(ChatId, CollectionId, IndexId, InvitationId, MemoryId, MessageId, SourceId);
 ids!(ApprovalId, EventId, NoteId, RequestId, TenantId, TokenId, UploadId, UserId);
 
 impl TenantId {

@@ -22,7 +22,6 @@ mod manifest;
 mod memories;
 mod notes;
 mod pages;
-mod passage;
 mod plans;
 mod readership;
 mod releases;
@@ -36,7 +35,6 @@ mod store;
 mod tenants;
 mod tokens;
 mod uploads;
-mod vectors;
 
 pub use accounts::{Account, AccountChange, Identity, NewAccount};
 pub use approvals::{Approval, ApprovalRecord, ApprovalStatus, Decision};
@@ -49,12 +47,14 @@ pub use database::{PostgresFault, PostgresSettings};
 pub use dismissals::Topic;
 pub use error::StoreError;
 pub use ids::*;
-pub use index::{Contents, Index, Occurrences};
+pub use index::{
+    Contents, Embedder, Index, NewPassage, NewVector, Passage, Seat, Sentence, Sketches, Words,
+    cosine,
+};
 pub use invitations::Invitation;
 pub use manifest::{Manifest, Origin};
 pub use memories::Memory;
 pub use notes::{NewNote, NoteRecord, NoteState};
-pub use passage::{NewPassage, Passage, Sentence};
 pub use plans::Plan;
 pub use readership::{NoteTerms, Readership};
 pub use releases::Release;
@@ -66,4 +66,3 @@ pub use store::Store;
 pub use tenants::Tenant;
 pub use tokens::{ApiToken, Credential, Lifetimes, Power, Session};
 pub use uploads::{ClaimedUpload, Upload, UploadDraft, UploadStage};
-pub use vectors::{NewVector, VectorPack};

@@ -42,7 +42,7 @@ impl Source {
         Self { label: Untrusted::join([file_label, &self.member], ""), ..self }
     }
 
-    fn from_row(row: &AnyRow) -> Result<Self, StoreError> {
+    pub(crate) fn from_row(row: &AnyRow) -> Result<Self, StoreError> {
         let revision = RevisionId(row.try_get("revision_id")?);
         let text =
             |column| row.try_get(column).map(|text: String| Untrusted::new(text, [revision]));
@@ -65,7 +65,7 @@ impl Source {
 }
 
 /// Selects the readable sources that meet `condition`, each file before its members.
-fn select(principal: Principal, condition: &str) -> String {
+pub(crate) fn select(principal: Principal, condition: &str) -> String {
     format!(
         "SELECT s.id, s.owner_id, s.collection_id, s.file_key, s.member, s.conventions, c.local_model_only,
                 r.id AS revision_id, r.number, r.manifest, r.review

@@ -2,9 +2,11 @@
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::blobs::Blobs;
 use crate::database::Database;
+use crate::index::Cache;
 use crate::{PostgresSettings, StoreError};
 
 /// All that Lazaret keeps. Clones share one pool of connections.
@@ -12,6 +14,7 @@ use crate::{PostgresSettings, StoreError};
 pub struct Store {
     pub(crate) database: Database,
     pub(crate) blobs: Blobs,
+    pub(crate) cache: Arc<Cache>,
 }
 
 impl Store {
@@ -24,7 +27,11 @@ impl Store {
         let folder = std::path::absolute(folder)?;
         let blobs = Blobs::new(folder.join("files"));
         create_private_folder(blobs.folder())?;
-        Ok(Self { database: Database::open(&folder, postgres).await?, blobs })
+        Ok(Self {
+            database: Database::open(&folder, postgres).await?,
+            blobs,
+            cache: Arc::default(),
+        })
     }
 }
 

@@ -94,7 +94,9 @@ fn contenders_in<'a>(
         signals.set("refers_back", if leans_on.is_some() { inherited } else { 0.0 });
         signals
             .set("expected", query.expects.is_some_and(|kind| kind.is_met_by(text, &query.words)));
-        signals.set("label", wording::is_label(passage, text));
+        // What only repeats words of the question, as a title does, cannot answer it.
+        let is_echo = terms::words(text).iter().all(|word| query.words.contains(word));
+        signals.set("label", is_echo || wording::is_label(passage, text));
         let span = leans_on.unwrap_or(index)..index + 1;
         let wording = wording::sentences(passage, span.clone());
         Contender { passage, span, wording, signals, triples: &triples(&words) & asked }

@@ -1,5 +1,7 @@
 //! Whether the sources cover a question at all.
 
+use lazaret_store::cosine;
+
 use super::contender::Contender;
 use super::encoders::Encoders;
 use super::query::Query;
@@ -51,7 +53,7 @@ impl Cover {
         let texts = [query.text.clone()].into_iter().chain(passages).chain(sentences).collect();
         let embedded = vectors::embed(encoders, texts, progress).await?;
         let (question, others) = embedded.split_first().ok_or(EngineError::Internal)?;
-        let cosines: Vec<_> = others.iter().map(|other| vectors::cosine(question, other)).collect();
+        let cosines: Vec<_> = others.iter().map(|other| cosine(question, other)).collect();
         let (of_passages, of_sentences) = cosines.split_at(passage_count);
         signals.set("passage_cosine", highest(of_passages.iter().copied()));
         signals.set("cosine", highest(of_sentences.iter().copied()));

@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
-use lazaret_store::{Passage, StoreError};
+use lazaret_store::Passage;
 
-use super::corpus::{Corpus, best};
+use super::corpus::{Corpus, Sparse};
 use super::language::Language;
 use super::query::Query;
 use super::{terms, wording, words};
+use crate::EngineError;
 
 const MOST_ENTRIES: usize = 5;
 /// The passages that have most of an entry's words are looked at for a table.
@@ -49,23 +50,20 @@ fn named_in(question: &str) -> impl Iterator<Item = &'static Entry> + use<> {
 pub(super) async fn consult(
     corpus: &Corpus<'_>,
     query: &mut Query,
-) -> Result<Vec<Vec<f32>>, StoreError> {
+) -> Result<Vec<Sparse>, EngineError> {
     let mut rankings = Vec::new();
     for entry in named_in(&query.text).take(MOST_ENTRIES) {
         let mut wanted = Query::new(&format!("{} {}", entry.rows, entry.table), &corpus.languages);
         let by_words = words::score(corpus, &mut wanted).await?;
-        let mut scores = vec![0.0; corpus.len()];
-        for (number, passage) in corpus.fetch(&best(&by_words, INSPECTED_PASSAGES)).await? {
+        let mut scores = Sparse::new();
+        for (number, passage) in corpus.fetch(&by_words.best(INSPECTED_PASSAGES)).await? {
             let text = wording::whole(&passage, "");
             let share = wanted.share(wanted.matches(&text, Language::from_code(&passage.language)));
-            if let Some((score, relative)) = scores.get_mut(number).zip(by_words.get(number))
-                && share >= LEAST_SHARE
-                && is_tabular(&passage)
-            {
-                *score = *relative;
+            if share >= LEAST_SHARE && is_tabular(&passage) {
+                scores.insert(number, by_words.of(number));
             }
         }
-        if scores.iter().any(|score| *score > 0.0) {
+        if !scores.is_empty() {
             query.also_asks_for(entry.rows, wanted.keywords);
             rankings.push(scores);
         }

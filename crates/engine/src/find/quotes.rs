@@ -71,7 +71,7 @@ pub(super) fn choose(contenders: &[Contender<'_>], weights: &Weights) -> Vec<Quo
 fn join(one: &Contender<'_>, other: &Contender<'_>) -> Option<Range<usize>> {
     let passage = one.passage;
     let span = one.span.start.min(other.span.start)..one.span.end.max(other.span.end);
-    let together = passage.id == other.passage.id
+    let together = std::ptr::eq(passage, other.passage)
         && span.len() <= MOST_SENTENCES.min(one.span.len() + other.span.len())
         && (span.start..span.end - 1).all(|index| adjoins(passage, index));
     let length: usize = span.clone().map(|index| size(text_of(passage, index))).sum();

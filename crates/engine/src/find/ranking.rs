@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 use lazaret_store::{Passage, StoreError};
 
-use super::corpus::{Corpus, best};
+use super::corpus::{Corpus, Sparse, best};
+use super::words::WordScores;
 
 /// Small, so that the first few of each ranking get through, even if the others miss them.
 const FUSION_OFFSET: f32 = 4.0;
@@ -14,12 +15,13 @@ const GLOSSARY_WEIGHT: f32 = 8.0;
 /// What a hit loses for each better one from the same page.
 const SAME_PAGE_PENALTY: f32 = 6.0;
 
-/// The scores of every passage in a corpus.
+/// The scores of the passages in a corpus.
 pub(super) struct Scores {
-    pub words: Vec<f32>,
+    pub words: WordScores,
     /// By the glossary's words, a list for each of its entries that the question names.
-    pub glossary: Vec<Vec<f32>>,
-    pub cosines: Vec<Option<f32>>,
+    pub glossary: Vec<Sparse>,
+    /// Of the nearest passages, and of the [`Scores::leaders`].
+    pub cosines: Sparse,
 }
 
 #[derive(Clone)]
@@ -32,7 +34,18 @@ pub(super) struct Candidate {
     pub logit: Option<f32>,
 }
 
+/// How far down each ranking is looked, to choose `most` candidates.
+pub(super) fn fused_depth(most: usize) -> usize {
+    most.max(50)
+}
+
 impl Scores {
+    /// The passages that their words alone may bring among `most` candidates.
+    pub fn leaders(&self, most: usize) -> Vec<usize> {
+        let by_glossary = self.glossary.iter().flat_map(Sparse::keys).copied();
+        self.words.best(fused_depth(most)).into_iter().chain(by_glossary).collect()
+    }
+
     /// The `most` best passages, by reciprocal rank fusion. `fill` adds some that match in no way.
     pub async fn candidates(
         &self,
@@ -40,32 +53,29 @@ impl Scores {
         most: usize,
         fill: bool,
     ) -> Result<Vec<Candidate>, StoreError> {
-        let cosines: Vec<_> = self.cosines.iter().map(|cosine| cosine.unwrap_or(0.0)).collect();
-        let mut fused = vec![if fill { f32::MIN_POSITIVE } else { 0.0 }; corpus.len()];
         let entry_weight = (self.glossary.len() as f32).sqrt().recip() * 0.9;
-        let glossary = self.glossary.iter().map(|scores| (scores, entry_weight));
-        for (scores, weight) in [(&self.words, 1.0), (&cosines, 1.0)].into_iter().chain(glossary) {
-            for (rank, number) in best(scores, most.max(50)).into_iter().enumerate() {
-                if let Some(fused) = fused.get_mut(number) {
-                    *fused += weight / (FUSION_OFFSET + rank as f32);
-                }
+        let depth = fused_depth(most);
+        let ranking = |scores: &Sparse| best(scores.clone(), depth);
+        let glossary = self.glossary.iter().map(|scores| (ranking(scores), entry_weight));
+        let rankings = [(self.words.best(depth), 1.0), (ranking(&self.cosines), 1.0)];
+        let fillers = (0..corpus.len()).take(if fill { most } else { 0 });
+        let mut fused: Sparse = fillers.map(|number| (number, f32::MIN_POSITIVE)).collect();
+        for (ranking, weight) in rankings.into_iter().chain(glossary) {
+            for (rank, number) in ranking.into_iter().enumerate() {
+                *fused.entry(number).or_default() += weight / (FUSION_OFFSET + rank as f32);
             }
         }
-        let numbers = best(&fused, most);
+        let numbers = best(fused, most);
         // A passage without a vector is taken to be as close as the others are on average.
-        let known: Vec<f32> = numbers.iter().filter_map(|at| *self.cosines.get(*at)?).collect();
-        let usual = known.iter().sum::<f32>() / known.len().max(1) as f32;
+        let known: Vec<_> = numbers.iter().filter_map(|number| self.cosines.get(number)).collect();
+        let usual = known.iter().copied().sum::<f32>() / known.len().max(1) as f32;
         let candidate = |(number, passage): (usize, Passage)| {
-            let score = |scores: &Vec<f32>| scores.get(number).copied().unwrap_or(0.0);
+            let glossary = self.glossary.iter().filter_map(|scores| scores.get(&number));
             Candidate {
                 passage,
-                words: score(&self.words),
-                glossary: self
-                    .glossary
-                    .iter()
-                    .map(|scores| score(scores).powi(2))
-                    .fold(0.0, f32::max),
-                cosine: self.cosines.get(number).copied().flatten().unwrap_or(usual),
+                words: self.words.of(number),
+                glossary: glossary.map(|score| score.powi(2)).fold(0.0, f32::max),
+                cosine: self.cosines.get(&number).copied().unwrap_or(usual),
                 logit: None,
             }
         };

@@ -1,11 +1,13 @@
 //! One question's way from a scope to hits and quotes.
 
+use std::time::Duration;
+
 use lazaret_guard::{RevisionId, Untrusted};
 use lazaret_store::{Passage, Sentence};
 use tokio::time::Instant;
 
 use super::contender::{Contender, contenders, quote};
-use super::corpus::{Corpus, best};
+use super::corpus::{Corpus, Sparse};
 use super::cover::Cover;
 use super::encoders::{EncoderChoice, Encoders};
 use super::language::Language;
@@ -68,6 +70,8 @@ pub struct Explanation {
     pub cover: Signals,
     /// The sentences that competed, best first.
     pub sentences: Vec<(Quote, Signals)>,
+    /// How long it took to have the candidates' text, before any was reranked.
+    pub retrieval: Duration,
 }
 
 impl Patience {
@@ -110,18 +114,22 @@ impl Engine {
         let place = self.place_for(Work::Search, scope.principal()).await?;
         let is_hurried = place.waited_long && patience == Patience::Wait;
         let patience = if is_hurried { Patience::Quick } else { patience };
+        let started = Instant::now();
         let corpus = Corpus::of(&self.store, scope).await?;
         let mut query = Query::new(query, &corpus.languages);
         let words = words::score(&corpus, &mut query).await?;
         let glossary = glossary::consult(&corpus, &mut query).await?;
-        let scores = Scores { words, glossary, cosines: Vec::new() };
+        let scores = Scores { words, glossary, cosines: Sparse::new() };
         let encoders = &*self.encoders;
-        let mut search = Search { corpus, query, scores, encoders, top, patience, progress };
+        let retrieval = Duration::ZERO;
+        let mut search =
+            Search { corpus, query, scores, encoders, top, patience, progress, started, retrieval };
         let mut found = search.run().await?;
         if is_hurried {
             let detail = "the server is busy, so the search was a quick one";
             found.notices.push(Notice::new(NoticeKind::Incomplete, detail));
         }
+        found.explanation.retrieval = search.retrieval;
         found.notices.extend(search.corpus.rows_left_out().filter_map(|(revision, rows)| {
             let detail = format!(
                 "only a table's first {SEARCHED_ROWS} rows are searched, which leaves out {rows}; \
@@ -141,6 +149,8 @@ struct Search<'a> {
     top: usize,
     patience: Patience,
     progress: &'a Progress,
+    started: Instant,
+    retrieval: Duration,
 }
 
 impl Search<'_> {
@@ -167,7 +177,7 @@ impl Search<'_> {
         if !self.query.may_be_english || known == self.corpus.languages.len() {
             return Ok(self.query.may_be_english);
         }
-        let leader = self.corpus.fetch(&best(&self.scores.words, 1)).await?;
+        let leader = self.corpus.fetch(&self.scores.words.best(1)).await?;
         Ok(leader.iter().all(|(_, passage)| {
             let language = Language::from_code(&passage.language);
             let matched = self.query.share(self.query.matches(passage.text.expose(), language));
@@ -178,7 +188,7 @@ impl Search<'_> {
     async fn by_words(&mut self) -> Result<Found, EngineError> {
         self.scores.cosines.clear();
         let most = (2 * self.top).max(QUOTED_PASSAGES);
-        let mut candidates = self.scores.candidates(&self.corpus, most, false).await?;
+        let mut candidates = self.candidates(most, false).await?;
         ranking::sort(&mut candidates);
         let mut contenders = self.contenders(&candidates);
         quotes::sort(&mut contenders, &FITS.words.sentence);
@@ -189,13 +199,13 @@ impl Search<'_> {
 
     async fn by_meaning(&mut self) -> Result<Found, EngineError> {
         self.encoders.fetch(self.progress).await?;
-        let reranker = self.encoders.reranker(self.progress);
-        let (_, (cosines, indexed)) = futures::try_join!(reranker, self.compare_vectors())?;
-        self.scores.cosines = cosines;
-
         let (passages, sentences) = self.patience.depth();
         let most = passages.max(self.top);
-        let mut candidates = self.scores.candidates(&self.corpus, most, true).await?;
+        let reranker = self.encoders.reranker(self.progress);
+        let (_, (cosines, indexed)) = futures::try_join!(reranker, self.compare_vectors(most))?;
+        self.scores.cosines = cosines;
+
+        let mut candidates = self.candidates(most, true).await?;
         let reranked = passages.min(candidates.len());
         let (read, _) = candidates.split_at_mut(reranked);
         let texts = read.iter().map(|each| wording::whole(&each.passage, &self.query.text));
@@ -223,16 +233,20 @@ impl Search<'_> {
         })
     }
 
-    async fn compare_vectors(&self) -> Result<(Vec<Option<f32>>, Indexed), EngineError> {
+    async fn compare_vectors(&self, most: usize) -> Result<(Sparse, Indexed), EngineError> {
         let deadline = Instant::now() + PATIENCE;
-        let question = Some(self.query.text.as_str());
-        let mut vectors =
-            Vectors::compare(&self.corpus, self.encoders, question, self.progress).await?;
+        let mut vectors = Vectors::of(&self.corpus, self.encoders, self.progress).await?;
         if self.patience == Patience::Wait {
             vectors.build(&self.scores.words, Some(deadline)).await?;
         }
-        let indexed = vectors.indexed();
-        Ok((vectors.cosines, indexed))
+        let (depth, leaders) = (ranking::fused_depth(most), self.scores.leaders(most));
+        Ok((vectors.cosines(&self.query.text, depth, &leaders).await?, vectors.indexed()))
+    }
+
+    async fn candidates(&mut self, most: usize, fill: bool) -> Result<Vec<Candidate>, EngineError> {
+        let candidates = self.scores.candidates(&self.corpus, most, fill).await?;
+        self.retrieval = self.started.elapsed();
+        Ok(candidates)
     }
 
     async fn rerank(&self, texts: Vec<String>) -> Result<Vec<f32>, EngineError> {
@@ -266,6 +280,7 @@ fn conclude(
         explanation: Explanation {
             cover,
             sentences: contenders.iter().filter_map(explained).collect(),
+            ..Explanation::default()
         },
         ..Found::default()
     }

@@ -5,7 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Longer runs of letters are data, such as base64, and their start tells them apart.
 const MAX_WORD_CHARS: usize = 40;
-/// Stands for a decimal mark. The index splits at ASCII punctuation, and not at this.
+/// Stands for a decimal mark, whether that was a point or a comma.
 const DECIMAL_MARK: char = '·';
 
 /// Calls `found` with each word of `text`, without case or accents.

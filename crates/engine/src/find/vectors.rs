@@ -1,14 +1,18 @@
 //! Builds passages' vectors as they are needed, and compares them with a question's.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use lazaret_store::NewVector;
+use foldhash::HashSet;
+use lazaret_store::{Embedder, Index, NewVector, Seat, Sketches};
 use serde::Serialize;
 use tokio::time::{Instant, timeout_at};
 
-use super::corpus::Corpus;
-use super::encoders::Encoders;
+use super::corpus::{Corpus, Sparse};
+use super::encoders::{EncoderChoice, Encoders};
+use super::language::Language;
 use super::wording;
+use super::words::WordScores;
 use crate::engine::blocking;
 use crate::{Engine, EngineError, Progress, Scope, Task};
 
@@ -28,42 +32,39 @@ pub struct Indexed {
     pub waiting: usize,
 }
 
-/// One question's use of the vectors.
+/// The vectors that a corpus has so far.
 pub(super) struct Vectors<'a> {
     corpus: &'a Corpus<'a>,
     encoders: &'a Encoders,
     progress: &'a Progress,
-    question: Option<&'a str>,
-    question_vector: Option<Vec<i8>>,
-    /// Each passage's cosine with the question, where it has a vector.
-    pub cosines: Vec<Option<f32>>,
+    embedder: Embedder,
+    /// For each of the corpus's indexes, how many it should have, and those that it has.
+    expected: Vec<usize>,
+    sketches: Vec<Arc<Sketches>>,
 }
 
 impl<'a> Vectors<'a> {
-    /// Compares `question` with the vectors that are ready.
-    pub async fn compare(
+    pub async fn of(
         corpus: &'a Corpus<'a>,
         encoders: &'a Encoders,
-        question: Option<&'a str>,
         progress: &'a Progress,
     ) -> Result<Self, EngineError> {
-        let cosines = vec![None; corpus.len()];
+        let expected = |index: &Arc<Index>| embeddable(index, encoders).map(<[u32]>::len).sum();
+        let expected = corpus.indexes.iter().map(expected).collect();
+        let embedder = embedder(encoders);
         let mut vectors =
-            Self { corpus, encoders, progress, question, question_vector: None, cosines };
-        vectors.scan().await?;
+            Self { corpus, encoders, progress, embedder, expected, sketches: Vec::new() };
+        vectors.refresh().await?;
         Ok(vectors)
     }
 
     /// Builds what is missing, the highest `promise` first, until the deadline if there is one.
     pub async fn build(
         &mut self,
-        promise: &[f32],
+        promise: &WordScores,
         deadline: Option<Instant>,
     ) -> Result<(), EngineError> {
-        let Some((first, _)) = self.missing().first().and_then(|first| self.corpus.locate(*first))
-        else {
-            return Ok(());
-        };
+        let Some((_, first, _)) = self.unfinished().next() else { return Ok(()) };
         let turns = &self.encoders.building;
         let turn =
             turns.get(first.revision.0 as usize % turns.len()).ok_or(EngineError::Internal)?;
@@ -71,10 +72,9 @@ impl<'a> Vectors<'a> {
             Some(deadline) => timeout_at(deadline, turn.lock()).await.ok(),
             None => Some(turn.lock().await),
         };
-        self.scan().await?;
+        self.refresh().await?;
         let mut missing = self.missing();
-        let promise = |number: &usize| promise.get(*number).copied().unwrap_or(0.0);
-        missing.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
+        missing.sort_by(|a, b| promise.of(*b).total_cmp(&promise.of(*a)));
         let total = missing.len() as u64;
         for (batch, done) in missing.chunks(BATCH_PASSAGES).zip((0..).step_by(BATCH_PASSAGES)) {
             if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
@@ -84,68 +84,89 @@ impl<'a> Vectors<'a> {
             self.build_batch(batch).await?;
         }
         self.progress.report(Task::Embedding, total, total);
-        Ok(())
+        self.refresh().await
+    }
+
+    /// The cosines with `question` of at least the `most` nearest passages, and of those in `also`.
+    pub async fn cosines(
+        &self,
+        question: &str,
+        most: usize,
+        also: &[usize],
+    ) -> Result<Sparse, EngineError> {
+        // The embedder is not loaded until there is a vector to compare with.
+        if self.indexed().vectors == 0 {
+            return Ok(Sparse::new());
+        }
+        let question = embed(self.encoders, vec![question.into()], self.progress).await?.concat();
+        let corpus @ Corpus { store, principal, .. } = self.corpus;
+        let also = also.iter().filter_map(|number| corpus.seat(*number)).collect();
+        let cosines = store.cosines(*principal, &self.sketches, &question, most, also).await?;
+        let numbered = |(seat, cosine)| Some((corpus.number(seat)?, cosine));
+        Ok(cosines.into_iter().filter_map(numbered).collect())
     }
 
     pub fn indexed(&self) -> Indexed {
-        let vectors = self.cosines.iter().flatten().count();
-        Indexed { passages: self.corpus.len(), vectors, waiting: self.missing().len() }
+        let vectors = self.sketches.iter().map(|sketches| sketches.ordinals().len()).sum();
+        let waiting = self.expected.iter().sum::<usize>().saturating_sub(vectors);
+        Indexed { passages: self.corpus.len(), vectors, waiting }
     }
 
-    fn missing(&self) -> Vec<usize> {
-        let mut numbers = self.corpus.embeddable(|language| self.encoders.read(language));
-        numbers.retain(|number| self.cosines.get(*number) == Some(&None));
-        numbers
-    }
-
-    async fn scan(&mut self) -> Result<(), EngineError> {
-        let Corpus { store, principal, .. } = *self.corpus;
-        let name = self.encoders.embedder_name();
-        for pack in store.vectors(principal, &self.corpus.revisions(), &name).await? {
-            self.embed_question().await?;
-            for (ordinal, vector) in pack.iter() {
-                self.note(self.corpus.number(pack.revision, ordinal), vector);
-            }
-        }
+    async fn refresh(&mut self) -> Result<(), EngineError> {
+        let Corpus { store, principal, indexes, .. } = self.corpus;
+        self.sketches = store.sketches(*principal, self.embedder, indexes, &self.expected).await?;
         Ok(())
     }
 
-    async fn build_batch(&mut self, numbers: &[usize]) -> Result<(), EngineError> {
+    /// The indexes that lack vectors: the position of each, and the ordinals that have one.
+    fn unfinished(&self) -> impl Iterator<Item = (usize, &Index, &[u32])> {
+        let each = self.corpus.indexes.iter().zip(&self.sketches).zip(&self.expected).enumerate();
+        each.filter_map(|(position, ((index, sketches), expected))| {
+            let built = sketches.ordinals();
+            (built.len() < *expected).then_some((position, &**index, built))
+        })
+    }
+
+    fn missing(&self) -> Vec<usize> {
+        let mut numbers = Vec::new();
+        for (position, index, built) in self.unfinished() {
+            let built: HashSet<_> = built.iter().collect();
+            let ordinals = embeddable(index, self.encoders).flatten();
+            let seats = ordinals
+                .filter(|it| !built.contains(it))
+                .map(|&ordinal| Seat { position, ordinal });
+            numbers.extend(seats.filter_map(|seat| self.corpus.number(seat)));
+        }
+        numbers
+    }
+
+    async fn build_batch(&self, numbers: &[usize]) -> Result<(), EngineError> {
         let corpus = self.corpus;
         let (mut places, mut texts) = (Vec::new(), Vec::new());
         for (number, passage) in corpus.fetch(numbers).await? {
             if let Some((index, ordinal)) = corpus.locate(number) {
                 texts.push(wording::to_embed(&passage, index.contents.lengths.len()));
-                places.push((number, index.id, ordinal));
+                places.push((index.clone(), ordinal));
             }
         }
-        self.embed_question().await?;
-        let mut built = Vec::new();
-        let embedded = embed(self.encoders, texts, self.progress).await?;
-        for ((number, index, ordinal), values) in places.into_iter().zip(embedded) {
-            self.note(Some(number), &values);
-            built.push(NewVector { index, ordinal, values });
-        }
-        Ok(corpus
-            .store
-            .add_vectors(corpus.principal, &self.encoders.embedder_name(), built)
-            .await?)
+        let embedded = places.into_iter().zip(embed(self.encoders, texts, self.progress).await?);
+        let built: Vec<_> = embedded
+            .map(|((index, ordinal), values)| NewVector { index, ordinal, values })
+            .collect();
+        Ok(corpus.store.add_vectors(corpus.principal, self.embedder, &built).await?)
     }
+}
 
-    /// The embedder is not loaded until there is a vector to compare with.
-    async fn embed_question(&mut self) -> Result<(), EngineError> {
-        if let (Some(question), None) = (self.question, &self.question_vector) {
-            let vectors = embed(self.encoders, vec![question.into()], self.progress).await?;
-            self.question_vector = vectors.into_iter().next();
-        }
-        Ok(())
-    }
+/// The ordinals that should have a vector, in each language that the encoders read.
+fn embeddable<'a>(index: &'a Index, encoders: &Encoders) -> impl Iterator<Item = &'a [u32]> {
+    let languages = index.contents.languages.iter();
+    languages.filter(|(code, _)| encoders.read(Language::from_code(code))).map(|(_, it)| &**it)
+}
 
-    fn note(&mut self, number: Option<usize>, vector: &[i8]) {
-        if let Some(slot) = number.and_then(|number| self.cosines.get_mut(number)) {
-            *slot = Some(cosine(self.question_vector.as_deref().unwrap_or_default(), vector));
-        }
-    }
+/// The choice is part of the name, since it decides which passages have a vector.
+fn embedder(encoders: &Encoders) -> Embedder {
+    let reads_all = encoders.choice() == EncoderChoice::Multilingual;
+    Embedder::named(&format!("{} {reads_all}", encoders.embedder_name()))
 }
 
 /// Vectors of a byte a dimension. Their scale is dropped, since only their direction counts.
@@ -163,14 +184,12 @@ pub(super) async fn embed(
     Ok(blocking(move || embedder.embed(&texts)).await??.into_iter().map(quantise).collect())
 }
 
-pub(super) fn cosine(one: &[i8], other: &[i8]) -> f32 {
-    let dot = |a: &[i8], b: &[i8]| {
-        a.iter().zip(b).map(|(a, b)| i32::from(*a) * i32::from(*b)).sum::<i32>() as f32
-    };
-    dot(one, other) / (dot(one, one) * dot(other, other)).sqrt().max(1.0)
-}
-
 impl Engine {
+    /// What this engine's vectors are stored under.
+    pub fn embedder(&self) -> Embedder {
+        embedder(&self.encoders)
+    }
+
     /// Builds every vector that the sources in `scope` lack, however long that takes.
     pub async fn index(&self, scope: &Scope, progress: &Progress) -> Result<Indexed, EngineError> {
         self.index_until(scope, None, progress).await
@@ -184,10 +203,10 @@ impl Engine {
         progress: &Progress,
     ) -> Result<Indexed, EngineError> {
         let corpus = Corpus::of(&self.store, scope).await?;
-        let mut vectors = Vectors::compare(&corpus, &self.encoders, None, progress).await?;
+        let mut vectors = Vectors::of(&corpus, &self.encoders, progress).await?;
         if vectors.indexed().waiting > 0 {
             self.encoders.fetch(progress).await?;
-            vectors.build(&[], deadline).await?;
+            vectors.build(&WordScores::default(), deadline).await?;
         }
         Ok(vectors.indexed())
     }

@@ -85,7 +85,7 @@ impl Search {
 
 impl Results {
     fn new(scope: &Scope, mut found: Found, explain: bool) -> Self {
-        let Explanation { cover, sentences } = std::mem::take(&mut found.explanation);
+        let Explanation { cover, sentences, .. } = std::mem::take(&mut found.explanation);
         let sentences = sentences
             .into_iter()
             .map(|(quote, signals)| Contender { text: quote.text.into(), signals });
