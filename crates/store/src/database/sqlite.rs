@@ -12,14 +12,14 @@ use crate::StoreError;
 use crate::store::open_private_file;
 
 /// `synchronous` makes a commit outlive a power cut, `secure_delete` overwrites what is
-/// forgotten, and `temp_store` keeps text out of other folders.
+/// forgotten, and `temp_store` keeps text out of other folders. The page cache stays at its
+/// default: each connection has its own, and a larger one took memory and saved no time.
 const PRAGMAS: &str = "
     PRAGMA busy_timeout = 60000;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA secure_delete = ON;
-    PRAGMA temp_store = MEMORY;
-    PRAGMA cache_size = -32000;";
+    PRAGMA temp_store = MEMORY;";
 
 pub(super) async fn open(folder: &Path) -> Result<AnyPool, StoreError> {
     // SQLite gives its journals the database's permissions, so the file is made here first.
