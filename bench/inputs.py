@@ -23,7 +23,7 @@ def papers(setup: Setup, corpus: str, pages: int) -> Path:
 
 
 def abstracts(setup: Setup, files: int) -> Path:
-    """A folder of text files, each with an abstract in it."""
+    """A folder of text files, each with the start of an abstract."""
     return setup.cached(f"abstracts-{files}", partial(_write_abstracts, setup, files))
 
 
@@ -56,7 +56,7 @@ def _write_abstracts(setup: Setup, files: int, folder: Path) -> None:
     folder.mkdir()
     for number, text in enumerate(itertools.islice(_texts(setup, "scifact"), files)):
         planted = f"\n\n{FACT}" if number == files // 2 else ""
-        (folder / f"{number}.txt").write_text(text + planted)
+        (folder / f"{number}.txt").write_text(textwrap.shorten(text, 500) + planted)
 
 
 def _write_sales(rows: int, path: Path) -> None:
