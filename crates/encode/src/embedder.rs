@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use crate::EncodeError;
@@ -10,6 +11,9 @@ use crate::tokens::{Tokenizer, Vocabulary};
 
 /// Sentence encoders are trained on no more than this.
 const MAX_TOKENS: usize = 256;
+/// More texts than a question brings. They get threads of their own, or questions would queue
+/// behind them.
+const BULK_TEXTS: usize = 24;
 
 /// A sentence-transformers model with mean pooling.
 pub struct Embedder {
@@ -26,11 +30,17 @@ impl Embedder {
     }
 
     /// A vector of length 1 for each text's first 256 tokens, on all cores.
-    pub fn embed(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Vec<Vec<f32>>, EncodeError> {
-        let sequences: Vec<_> = texts
-            .par_iter()
-            .map(|text| self.tokenizer.encode(text.as_ref()))
-            .collect::<Result<_, _>>()?;
+    pub fn embed(&self, texts: &[impl AsRef<str>]) -> Result<Vec<Vec<f32>>, EncodeError> {
+        let texts: Vec<_> = texts.iter().map(AsRef::as_ref).collect();
+        match (texts.len() > BULK_TEXTS).then(|| ThreadPoolBuilder::new().build()) {
+            Some(Ok(pool)) => pool.install(|| self.vectors(&texts)),
+            _ => self.vectors(&texts),
+        }
+    }
+
+    fn vectors(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, EncodeError> {
+        let sequences: Vec<_> =
+            texts.par_iter().map(|text| self.tokenizer.encode(*text)).collect::<Result<_, _>>()?;
         let mut vectors = self.bert.encode(&sequences, Pooling::Mean)?;
         for vector in &mut vectors {
             let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();

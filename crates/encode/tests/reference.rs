@@ -20,6 +20,7 @@ async fn check(suite: Suite, answer: &str, start: [f32; 12], scores: [f32; 2]) {
     assert!(alone.iter().zip(start).all(|(got, want)| (got - want).abs() < 0.008), "{alone:?}");
     let long = "word ".repeat(5000);
     assert_eq!(embedder.embed(&["", answer, UNRELATED, &long]).unwrap()[1], alone);
+    assert_eq!(embedder.embed(&[answer; 40]).unwrap(), vec![alone; 40]);
 
     let reranker = Reranker::load(&folder(suite.reranker).await, &Vocabulary::default()).unwrap();
     let got = reranker.score(QUESTION, &[answer, UNRELATED, "", &long]).unwrap();
