@@ -10,7 +10,7 @@ use sqlx::AnyConnection;
 
 use crate::database::Reach;
 use crate::erase::Erasure;
-use crate::sql::{found, now, owned_by, rows_of, statement, text, time};
+use crate::sql::{found, list, now, owned_by, rows_of, statement, text, time};
 use crate::{
     ChatId, CollectionId, CollectionKind, MessageId, Principal, Store, StoreError, collections,
 };
@@ -246,6 +246,10 @@ impl Store {
         if let Some(first) = new.in_place_of {
             delete_from(&mut transaction, principal, chat, first).await?;
         }
+        let answer =
+            all_exist(&mut transaction, &new.quoted).await?.then(|| new.answer.to_string());
+        let recalled =
+            answer.is_some() && all_exist(&mut transaction, new.recollection.origins()).await?;
         sqlx::query(
             "INSERT INTO messages SELECT $1, $2, $3, COUNT(*), $4, $5, $6, NULL, $7, $8
              FROM messages WHERE chat_id = $3",
@@ -254,8 +258,8 @@ impl Store {
         .bind(principal.tenant.0)
         .bind(chat.0)
         .bind(text(new.question))
-        .bind(new.answer.to_string())
-        .bind(text(new.recollection.expose()))
+        .bind(answer)
+        .bind(if recalled { text(new.recollection.expose()) } else { String::new() })
         .bind(now())
         .bind(new.cleared.as_deref().map(text))
         .execute(&mut *transaction)
@@ -276,6 +280,9 @@ impl Store {
         summary: &Untrusted,
     ) -> Result<(), StoreError> {
         let mut transaction = self.write_to(principal, chat.0).await?;
+        if !all_exist(&mut transaction, summary.origins()).await? {
+            return Ok(());
+        }
         let sql = format!(
             "UPDATE messages SET summary = $3 WHERE id = $2 AND chat_id IN {}",
             own_chat(principal)
@@ -299,7 +306,9 @@ impl Store {
         chat: ChatId,
         first: MessageId,
     ) -> Result<(), StoreError> {
-        delete_from(&mut *self.connect(principal).await?, principal, chat, first).await?;
+        let mut transaction = self.write_to(principal, chat.0).await?;
+        delete_from(&mut transaction, principal, chat, first).await?;
+        transaction.commit().await?;
         self.purge_journal().await
     }
 }
@@ -316,6 +325,13 @@ async fn delete_from(
         own_chat(principal)
     ));
     found(delete.bind(chat.0).bind(first.0).execute(connection).await?)
+}
+
+/// A source that was erased while a model wrote could never take the model's words with it.
+async fn all_exist(connection: &mut AnyConnection, origins: &Origins) -> Result<bool, StoreError> {
+    let ids = list(origins.iter().map(|id| id.0));
+    let count = rows_of::<(i64,)>(format!("SELECT COUNT(*) FROM revisions WHERE id IN {ids}"));
+    Ok(count.persistent(false).fetch_one(connection).await?.0 as usize == origins.len())
 }
 
 async fn add_origins(

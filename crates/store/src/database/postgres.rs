@@ -1,5 +1,6 @@
 //! A database that replicas share, used under a role that cannot pass the walls between tenants.
 
+use std::io::ErrorKind;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
@@ -64,7 +65,7 @@ pub(super) async fn open(settings: PostgresSettings<'_>) -> Result<AnyPool, Stor
         .filter(|options| matches!(options.database_url.scheme(), "postgres" | "postgresql"))
         .ok_or(PostgresFault::Url)?;
     let first = tokio::time::timeout(PATIENCE, options.connect()).await;
-    let mut first = first.map_err(|_| StoreError::Unreachable)??;
+    let mut first = first.map_err(|_| StoreError::Unreachable)?.map_err(why_refused)?;
     let role = prepare(&mut first).await?;
     first.close().await?;
 
@@ -77,6 +78,16 @@ pub(super) async fn open(settings: PostgresSettings<'_>) -> Result<AnyPool, Stor
             Box::pin(async move { sqlx::raw_sql(setup).execute(connection).await.map(drop) })
         });
     Ok(pool.connect_lazy_with(options))
+}
+
+/// A certificate that is refused comes as an I/O error.
+fn why_refused(error: sqlx::Error) -> StoreError {
+    match error {
+        sqlx::Error::Io(error) if error.kind() == ErrorKind::InvalidData => {
+            PostgresFault::Tls.into()
+        }
+        error => error.into(),
+    }
 }
 
 /// Brings the schema up to date, and returns the quoted name of the role that owns it.

@@ -1,4 +1,4 @@
-//! What PostgreSQL itself must enforce, tried with queries that have no filter.
+//! What each database must enforce by itself: walls between tenants, and turns between writers.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
@@ -156,4 +156,22 @@ async fn a_nul_is_stored_alike_in_both_databases() {
     let Scratch { store, _kept } = Scratch::new().await;
     store.remember(Principal::LOCAL, "a\0b").await.unwrap();
     assert_eq!(store.memories(Principal::LOCAL).await.unwrap()[0].text, "a\u{fffd}b");
+}
+
+#[tokio::test]
+async fn an_answer_whose_source_was_erased_while_it_was_written_is_not_kept() {
+    let (Scratch { store, _kept }, user) = (Scratch::new().await, Principal::LOCAL);
+    let (chat, gone) = (store.create_chat(user, "").await.unwrap().id, crate::new_revision_id());
+    let new = crate::NewMessage {
+        id: crate::MessageId::random(),
+        question: "When does it close?",
+        answer: "At 17:30.".into(),
+        quoted: [gone].into(),
+        recollection: lazaret_guard::Untrusted::new("At 17:30.", [gone]),
+        cleared: None,
+        in_place_of: None,
+    };
+    store.add_message(user, chat, new).await.unwrap();
+    let words = "messages WHERE answer IS NOT NULL OR recollection <> ''";
+    assert_eq!((count(&store, user, "messages").await, count(&store, user, words).await), (1, 0));
 }
