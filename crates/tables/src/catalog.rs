@@ -216,7 +216,7 @@ impl Catalog {
                 (Some(own), _) => return self.cells(part, own),
                 (None, Role::Source) => Some(part.name.as_str()),
                 (None, Role::UnitOf(index)) => (entry.table.columns.get(index))
-                    .and_then(|numbers| part.counterpart(&entry.table, numbers)?.unit.as_deref()),
+                    .and_then(|numbers| part.counterpart(&entry.table, numbers)?.stated_unit()),
                 (None, _) => None,
             };
             Arc::new(Cells::constant(text.unwrap_or_default(), part.table.rows))

@@ -12,7 +12,11 @@ pub(crate) enum Datum<'a> {
     Text(&'a str),
 }
 
-impl Datum<'_> {
+impl<'a> Datum<'a> {
+    pub fn text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
     /// SQL's order: nulls, then numbers, then text by its bytes.
     pub fn order(&self, other: &Self) -> Ordering {
         self.partial_cmp(other).unwrap_or(Ordering::Equal)

@@ -1,8 +1,8 @@
-//! Tables and results as CSV.
+//! Results as CSV.
 
 use std::borrow::Cow;
 
-use crate::{Catalog, Entry, Rows, Value};
+use crate::{Rows, Value};
 
 impl Rows {
     /// The result for a spreadsheet. Text that one would run as a formula gets a `'` before it.
@@ -19,23 +19,6 @@ impl Rows {
     }
 }
 
-impl Catalog {
-    /// A whole table for a program to read: every value is exactly as SQL has it.
-    pub fn to_csv(&self, entry: &Entry) -> Vec<u8> {
-        let columns = &entry.table.columns;
-        let cells: Vec<_> = columns.iter().map(|column| self.cells(entry, column)).collect();
-        let header = columns.iter().map(|column| column.name.clone()).collect();
-        let row = |row| {
-            columns
-                .iter()
-                .zip(&cells)
-                .map(|(column, cells)| column.value_of(cells.get(row)).to_string())
-                .collect()
-        };
-        write(std::iter::once(header).chain((0..entry.table.rows).map(row)))
-    }
-}
-
 fn inert(text: &str) -> Cow<'_, str> {
     let starts_formula = text.starts_with(['\t', '\r', '\n'])
         || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
@@ -43,7 +26,7 @@ fn inert(text: &str) -> Cow<'_, str> {
 }
 
 /// Text is quoted wherever it holds anything that a spreadsheet in any country parts cells at.
-fn write(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+pub(crate) fn write(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     let mut csv = String::new();
     for row in rows {
         for (column, cell) in row.iter().enumerate() {

@@ -21,7 +21,6 @@
 mod catalog;
 mod cells;
 mod conventions;
-mod currency;
 mod export;
 mod layout;
 mod mask;
@@ -29,12 +28,15 @@ mod matching;
 mod names;
 mod notice;
 mod profile;
+mod program;
+mod refusals;
 mod spelling;
 mod sql;
 mod stitch;
 mod table;
 mod typing;
 mod union;
+mod units;
 mod variants;
 
 pub use catalog::{Audience, Catalog, Entry, Origin, Remark, SourceTables};
@@ -46,3 +48,4 @@ pub use profile::Profile;
 pub use sql::{Query, QueryLimits, Rows, SqlError, quoted};
 pub use table::{Column, ColumnKind, Role, Tables, TypedTable, Value};
 pub use typing::Typing;
+pub use units::UnitKind;

@@ -61,10 +61,7 @@ fn tokens(sources: &[SourceTables]) -> HashMap<String, String> {
 fn texts(cells: &Cells, unseen: bool) -> impl Iterator<Item = &str> {
     let all = if unseen && cells.unseen.is_empty() { 0 } else { cells.values.len() as u32 };
     let codes = (0..all).filter(move |code| cells.unseen.binary_search(code).is_ok() == unseen);
-    codes.filter_map(|code| match cells.values.get(code as usize) {
-        Datum::Text(text) => Some(text),
-        _ => None,
-    })
+    codes.filter_map(|code| cells.values.get(code as usize).text())
 }
 
 fn mask_names(table: &mut TypedTable) {

@@ -3,7 +3,7 @@
 use lazaret_read::{Place, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::{Aside, Column, DateOrder, DecimalMark, Role, currency};
+use crate::{Aside, Column, DateOrder, DecimalMark, Role, UnitKind};
 
 /// One decision or doubt, and the cells that it is about. It holds no text of the table's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,7 +55,8 @@ pub enum Finding {
     Uncomputed,
     Gaps,
     NearlyEqual,
-    CurrencyColumn,
+    /// The column with this index puts the rows in several units.
+    UnitColumn(UnitKind, usize),
     MergedDown,
     SetAside(Aside),
     DoubtfulTotals,
@@ -93,7 +94,7 @@ impl Finding {
             Self::UnsettledDates { .. }
             | Self::UnsettledNumbers { .. }
             | Self::MixedUnits(_)
-            | Self::CurrencyColumn
+            | Self::UnitColumn(..)
             | Self::DoubtfulTotals
             | Self::InnerTotals
             | Self::Shifted
@@ -193,10 +194,11 @@ impl TableNotice {
                     "{cells} differing from others only in letter case, spaces or a full stop, read as the commonest spelling"
                 )
             }
-            Finding::CurrencyColumn => {
-                let named = columns.iter().find(|column| currency::names_currencies(column));
-format!("its rows are in several currencies, which cannot be added up together; group or filter by \"{}\"", named.map_or("", |column| column.name.as_str()))
-            }
+            Finding::UnitColumn(kind, units) => format!(
+                "its rows are in several {}, which cannot be added up together; group or filter by \"{}\"",
+                if *kind == UnitKind::Currency { "currencies" } else { "units" },
+                columns.get(*units).map_or("", |column| column.name.as_str())
+            ),
             Finding::MergedDown => "merged cells and names of groups were repeated in each row that they cover".into(),
             Finding::SetAside(aside) => {
                 format!("left out {}", counted(aside.noun())) + aside.remark()

@@ -2,7 +2,7 @@
 
 use crate::cells::Cells;
 use crate::names::Names;
-use crate::{Column, ColumnKind, Entry, Finding, Role, TableNotice, TypedTable, currency};
+use crate::{Column, ColumnKind, Entry, Finding, Role, TableNotice, TypedTable, units};
 
 /// The columns of several tables read as one. They have no cells of their own.
 pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
@@ -18,12 +18,7 @@ pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
         cells: None,
         ..Column::new(names.claim(name), ColumnKind::Text, role, Cells::constant("", 0))
     };
-    let mixes_currencies =
-        table.columns.iter().filter(|it| currency::names_currencies(it)).any(|column| {
-            let each =
-                parts.iter().filter_map(|part| part.counterpart(&table, column)?.cells.as_deref());
-            currency::has_several(&Cells::chain(&each.collect::<Vec<_>>()))
-        });
+    let mut findings = Vec::new();
     let mut columns = Vec::new();
     let mut extra = vec![added("source_table", Role::Source)];
     for (index, column) in table.columns.iter().enumerate() {
@@ -31,7 +26,8 @@ pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
             parts.iter().filter_map(|part| part.counterpart(&table, column)).collect();
         let any_has =
             |column: &Column| parts.iter().any(|part| part.counterpart(&table, column).is_some());
-        let mut units: Vec<String> = each.iter().filter_map(|column| column.unit.clone()).collect();
+        let mut units: Vec<String> =
+            each.iter().filter_map(|column| column.stated_unit()).map(String::from).collect();
         units.sort();
         units.dedup();
         extra.extend(
@@ -44,7 +40,7 @@ pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
         let kind = each.iter().map(|column| column.kind).fold(ColumnKind::Empty, wider);
         columns.push(Column {
             kind,
-            unit: units.first().filter(|_| units.len() == 1).cloned(),
+            unit: each.iter().find_map(|column| column.unit.clone()).filter(|_| units.len() == 1),
             ..column.clone()
         });
         let finding = match kind {
@@ -52,16 +48,21 @@ pub(crate) fn union(parts: &[&Entry]) -> TypedTable {
             ColumnKind::Text if each.iter().any(|column| column.kind.is_numeric()) => {
                 Finding::MostlyText
             }
-            _ if mixes_currencies && currency::applies_to(column) => Finding::CurrencyColumn,
             _ => continue,
         };
-        table.notices.push(TableNotice {
-            finding,
-            column: Some(index),
-            count: 0,
-            range: "all its parts".into(),
-        });
+        findings.push((index, finding));
     }
+    findings.extend(units::mixed(&columns, |column| {
+        let each = parts.iter().filter_map(|it| it.counterpart(&table, column)?.cells.as_deref());
+        each.flat_map(units::names_in).collect()
+    }));
+    let notice = |(index, finding)| TableNotice {
+        finding,
+        column: Some(index),
+        count: 0,
+        range: "all its parts".into(),
+    };
+    table.notices = findings.into_iter().map(notice).collect();
     table.columns = columns.into_iter().chain(extra).collect();
     table
 }

@@ -9,6 +9,9 @@ use crate::cells::{Cells, Datum, Values};
 const MOST_CATEGORIES: usize = 50_000;
 const LONGEST_NAME: usize = 100;
 
+/// With a capital, each is a billion times as much.
+const MILLI_UNITS: [&str; 5] = ["mW", "mWh", "mJ", "mPa", "mHz"];
+
 /// What the spellings of a name share. Prose has none, nor has a code such as `aB3x`.
 fn key(text: &str) -> Option<String> {
     let has = |test: fn(char) -> bool| text.chars().any(test);
@@ -16,7 +19,11 @@ fn key(text: &str) -> Option<String> {
         && !has(char::is_whitespace)
         && has(char::is_lowercase)
         && has(char::is_uppercase);
-    if is_code || text.len() > LONGEST_NAME || !has(char::is_alphabetic) {
+    if is_code
+        || MILLI_UNITS.contains(&text)
+        || text.len() > LONGEST_NAME
+        || !has(char::is_alphabetic)
+    {
         return None;
     }
     let text: String = text.nfkc().collect();
@@ -69,5 +76,5 @@ impl Cells {
 }
 
 fn text_of(value: Datum<'_>) -> &str {
-    if let Datum::Text(text) = value { text } else { "" }
+    value.text().unwrap_or_default()
 }

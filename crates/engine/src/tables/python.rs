@@ -80,8 +80,18 @@ fn run(engine: &Engine, tables: &TableSet, code: &Untrusted) -> Gathered {
             "The program names no table's file, such as \"sales.csv\" for the table sales.",
         );
     }
-    let contents: Vec<Vec<u8>> =
-        files.iter().map(|(entry, _)| tables.catalog.to_csv(entry)).collect();
+    let entries = || files.iter().map(|&(entry, _)| entry);
+    let mut origins = tables.origins(entries());
+    origins.extend(code.origins());
+    let remark = |text, origins| Gathered {
+        remarks: vec![Untrusted::new(text, origins)],
+        ..Gathered::default()
+    };
+    let contents = entries().map(|entry| tables.catalog.to_csv(entry, code.expose()));
+    let contents: Vec<Vec<u8>> = match contents.collect() {
+        Ok(contents) => contents,
+        Err(reason) => return remark(format!("The program was not run: {reason}."), origins),
+    };
     let inputs: Vec<_> =
         files.iter().zip(&contents).map(|((_, name), bytes)| PythonInput { name, bytes }).collect();
     let outcome = engine.workers.python().and_then(|python| {
@@ -91,12 +101,8 @@ fn run(engine: &Engine, tables: &TableSet, code: &Untrusted) -> Gathered {
         Ok(run) => run,
         Err(error) => return Gathered::remark(format!("Python could not be run: {error}")),
     };
-    let entries = || files.iter().map(|&(entry, _)| entry);
-    let mut origins = tables.origins(entries());
-    origins.extend(code.origins());
     if let Err(stop) = ending {
-        let remark = Untrusted::new(format!("{output}\nThe program {stop}."), origins);
-        return Gathered { remarks: vec![remark], ..Gathered::default() };
+        return remark(format!("{output}\nThe program {stop}."), origins);
     }
     let code = Untrusted::new(code.expose(), origins.iter().copied());
     let remarks = entries().flat_map(|entry| {

@@ -111,6 +111,11 @@ pub(crate) fn is_currency(unit: &str) -> bool {
     !MEASURES.contains(&unit)
 }
 
+/// Whether this is a measure's sign, in any letter case.
+pub(crate) fn is_measure(text: &str) -> bool {
+    MEASURES.iter().any(|measure| measure.eq_ignore_ascii_case(text))
+}
+
 /// The usual spelling of a currency or measure.
 pub(crate) fn unit_named(text: &str) -> Option<&'static str> {
     let sign = CURRENCY_SIGNS.iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(text));

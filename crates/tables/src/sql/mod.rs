@@ -5,9 +5,9 @@
 
 mod aggregates;
 mod comparisons;
+mod computation;
 mod error;
 mod functions;
-mod refusals;
 mod scan;
 mod text;
 
@@ -26,6 +26,7 @@ pub use self::error::SqlError;
 use self::scan::Scanned;
 use self::text::Statement;
 pub use self::text::quoted;
+use crate::refusals::Computation;
 use crate::{Catalog, Column, Entry, Remark, TypedTable, Value};
 
 const LONGEST_STATEMENT: usize = 100_000;
@@ -95,12 +96,9 @@ impl Catalog {
             };
             let columns = entry.table.columns.iter().map(with_cells).collect();
             let table = TypedTable { rows: entry.table.rows, columns, ..TypedTable::default() };
-            Some(Offered {
-                entry: index,
-                names,
-                table,
-                unsettled: self.unsettled(entry, &statement),
-            })
+            let mut unsettled = self.unsettled(entry, &statement);
+            unsettled.retain(|(name, _)| statement.mentions(name));
+            Some(Offered { entry: index, names, table, unsettled })
         };
         let tables: Vec<Offered> = self.entries().iter().enumerate().filter_map(offer).collect();
         if let Some(wide) = tables.iter().find(|it| it.table.columns.len() > MOST_COLUMNS) {
@@ -159,8 +157,9 @@ impl Query {
         }
         let reads = reads.lock().unwrap_or_else(PoisonError::into_inner).clone();
         for offered in &self.tables {
-            let is_read =
-                |name| reads.get(&offered.entry).is_some_and(|columns| columns.contains(name));
+            let is_read = |name: &str| {
+                reads.get(&offered.entry).is_some_and(|read| read.contains(&name.to_lowercase()))
+            };
             if let Some((_, reason)) = offered.unsettled.iter().find(|(name, _)| is_read(name)) {
                 return Err(SqlError::Unsettled(reason.clone()));
             }

@@ -17,7 +17,8 @@ enum Kind {
 
 pub(super) struct Statement<'a> {
     tokens: Vec<(Kind, &'a str)>,
-    names: HashSet<String>,
+    /// In lower case.
+    pub names: HashSet<String>,
 }
 
 /// A name set against a value, as in `region = 'North'`.
@@ -52,11 +53,7 @@ impl<'a> Statement<'a> {
         Self { names: names.map(|(_, token)| unquoted(token)).collect(), tokens }
     }
 
-    pub fn mentions(&self, name: &str) -> bool {
-        self.names.contains(&name.to_ascii_lowercase())
-    }
-
-    fn words(&self) -> Vec<&'a str> {
+    pub fn words(&self) -> Vec<&'a str> {
         self.tokens
             .iter()
             .filter(|(kind, _)| *kind != Kind::Space)
@@ -80,41 +77,6 @@ impl<'a> Statement<'a> {
         let called =
             |name: &str| functions.iter().any(|function| function.eq_ignore_ascii_case(name));
         self.words().array_windows().any(|&[name, next]| next == "(" && called(name))
-    }
-
-    /// Whether one of these functions may be given a column's values, if only under another name.
-    pub fn applies(&self, functions: &[&str], column: &str) -> bool {
-        let words = self.words();
-        let is_nested = words.iter().filter(|word| word.eq_ignore_ascii_case("select")).count() > 1;
-        if is_nested {
-            return self.calls(functions);
-        }
-        let (column, mut depth, mut last) = (column.to_ascii_lowercase(), 0_usize, "");
-        words.into_iter().any(|word| {
-            let opens = depth > 0 || functions.iter().any(|name| name.eq_ignore_ascii_case(last));
-            match word {
-                "(" if opens => depth += 1,
-                ")" => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            last = word;
-            depth > 0 && unquoted(word) == column
-        })
-    }
-
-    /// Whether it asks which of a column's values are greater, as if they were numbers.
-    pub fn ranks(&self, column: &str) -> bool {
-        let column = column.to_ascii_lowercase();
-        let is_extreme = |&[function, open, name, close]: &[&str; 4]| {
-            ["min", "max"].contains(&unquoted(function).as_str())
-                && (open, close) == ("(", ")")
-                && unquoted(name) == column
-        };
-        let is_bound =
-            |it: &Comparison| it.subject == column && it.text.is_none() && !it.is_equality();
-        !self.renames(&column)
-            && (self.words().array_windows().any(is_extreme)
-                || self.comparisons().iter().any(is_bound))
     }
 
     /// Whether it gives this name, in lower case, to something of its own.
@@ -185,7 +147,7 @@ pub fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-fn unquoted(token: &str) -> String {
+pub(super) fn unquoted(token: &str) -> String {
     inside_quotes(token).to_ascii_lowercase()
 }
 

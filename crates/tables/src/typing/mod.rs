@@ -21,7 +21,7 @@ use crate::names::Names;
 use crate::notice::Locator;
 use crate::{
     Aside, Column, ColumnKind, Conventions, Finding, Region, Role, TableNotice, Tables, TypedTable,
-    currency, stitch,
+    stitch, units,
 };
 
 /// What bears on typing, besides the document.
@@ -37,7 +37,7 @@ pub struct Typing<'a> {
 
 impl Tables {
     /// Changes whenever the same document may give other tables, so that kept ones are made again.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     /// Finds and types every table of a document.
     pub fn of(document: &Document, typing: Typing<'_>) -> Self {
@@ -193,7 +193,11 @@ impl<'a> Builder<'a> {
             Column::new(names.claim("section"), ColumnKind::Text, Role::Section, cells)
         }));
         self.note_rows(Finding::Duplicates, &duplicates);
-        self.note_currency_column();
+        let names_in =
+            |column: &'_ Column| column.cells.iter().flat_map(|it| units::names_in(it)).collect();
+        for (index, finding) in units::mixed(&self.table.columns, names_in) {
+            self.note_column(finding, index, &[]);
+        }
     }
 
     /// For each row, the section heading above it, if the table has any.
@@ -215,18 +219,6 @@ impl<'a> Builder<'a> {
             &codes,
             Values::texts(std::iter::once("".into()).chain(headings.iter().map(text))),
         ))
-    }
-
-    fn note_currency_column(&mut self) {
-        let is_mixed = self.table.columns.iter().any(|column| {
-            currency::names_currencies(column)
-                && column.cells.as_deref().is_some_and(currency::has_several)
-        });
-        for index in (0..self.region.columns.len()).filter(|_| is_mixed) {
-            if self.table.columns.get(index).is_some_and(currency::applies_to) {
-                self.note_column(Finding::CurrencyColumn, index, &[]);
-            }
-        }
     }
 
     fn note_layout(&mut self) {

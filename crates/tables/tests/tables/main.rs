@@ -6,6 +6,7 @@ mod layout;
 mod masking;
 mod spellings;
 mod sql;
+mod units;
 
 use std::time::Duration;
 

@@ -23,7 +23,7 @@ fn flagged_text_becomes_tokens_and_no_figure_changes() {
     let groups = "SELECT count(*), sum(amount), count(amount_text) FROM t GROUP BY who ORDER BY 2";
     assert_eq!(answer(&masked, groups), "1||1 / 1|1|0 / 2|6|0 / 1|8|0");
     assert_eq!(answer(&masked, groups), answer(&plain, groups));
-    let everything = String::from_utf8(masked.to_csv(&masked.entries()[0])).unwrap();
+    let everything = String::from_utf8(masked.to_csv(&masked.entries()[0], "").unwrap()).unwrap();
     assert!(everything.contains("Ada") && !everything.contains("MARKER"), "{everything}");
     assert_eq!(shapes(&masked), "t(who, amount, column_3, amount_text) 5");
     assert!(notices(&masked, groups).contains("(A3:A4): 2 cells flagged"));
