@@ -1,12 +1,11 @@
 //! The text boxes, pictures and charts that float over a sheet of an XLSX or XLSB workbook.
 
-use std::ops::Range;
-
 use kurbo::{Point, Rect};
 
 use super::area::{Address, Area};
 use super::grid;
-use super::model::{Book, Sheet};
+use super::model::{Book, Entry, Sheet};
+use super::ruler::Ruler;
 use crate::office::drawing::{EMU, Palette, Source, Stage, flatten};
 use crate::office::flow::Flow;
 use crate::office::paint::{Paint, points};
@@ -16,8 +15,6 @@ use crate::{BlockKind, HiddenReason, ReadError};
 
 /// The size of a usual cell, in points. It serves to compare shapes with each other.
 const CELL: (f64, f64) = (48.0, 15.0);
-/// Points for each character of a column's width.
-const CHARACTER: f64 = 5.25;
 
 /// Adds a sheet to the document, and after its cells what `drawing` puts over them.
 pub(super) fn write_sheet<'p>(
@@ -30,17 +27,18 @@ pub(super) fn write_sheet<'p>(
 ) -> Result<(), ReadError> {
     let source = Source { part: drawing, palette, templates: Default::default() };
     let (mut shapes, mut anchors) = (Vec::new(), Vec::new());
+    let rulers = sheet.rulers();
     for anchor in drawing.root().children() {
         let (mut from, mut to) =
             (Corner::of(anchor.child("p:from")), Corner::of(anchor.child("p:to")));
         if let [Some(x), Some(y)] = ["x", "y"].map(|it| points(anchor.child("p:pos").get(it), EMU))
         {
-            from = from.moved(&sheet, x, y);
+            from = from.moved(&rulers, x, y);
         }
         let extent = ["cx", "cy"].map(|name| points(anchor.child("p:ext").get(name), EMU));
         let frame = match extent {
             [Some(width), Some(height)] => {
-                to = from.moved(&sheet, width, height);
+                to = from.moved(&rulers, width, height);
                 Rect::from_origin_size(from.point(), (width, height))
             }
             _ => Rect::from_points(from.point(), to.point()),
@@ -56,15 +54,12 @@ pub(super) fn write_sheet<'p>(
                     rows: from.first_whole().0..to.cell.0,
                     columns: from.first_whole().1..to.cell.1,
                 };
-                let holds_cell = |entry: &super::model::Entry| {
-                    area.rows.contains(&entry.at.0) && area.columns.contains(&entry.at.1)
-                };
-                if sheet.covered.len() < 1000
-                    && sheet.entries.iter().any(holds_cell)
-                    && layer.fill.is_opaque(parts)
-                {
-                    sheet.covered.push(area);
-                }
+                sheet.cover(|sheet| {
+                    let holds = |Entry { at, .. }: &Entry| {
+                        area.rows.contains(&at.0) && area.columns.contains(&at.1)
+                    };
+                    (sheet.entries.iter().any(holds) && layer.fill.is_opaque(parts)).then_some(area)
+                });
             }
             shapes.push(shape);
             anchors.push(sheet.place(from.cell));
@@ -115,12 +110,10 @@ impl Corner {
     }
 
     /// The corner that lies so many points across and down, by the sheet's own cell sizes.
-    fn moved(&self, sheet: &Sheet, across: f64, down: f64) -> Self {
-        let height = sheet.usual_height.map_or(CELL.1, f64::from);
-        let width = sheet.usual_width.map_or(CELL.0 / CHARACTER, f64::from);
-        let row = walk(&sheet.heights, height, self.cell.0, self.offset.0 + down);
-        let column = walk(&sheet.widths, width, self.cell.1, (self.offset.1 + across) / CHARACTER);
-        Self { cell: (row.0, column.0), offset: (row.1, column.1 * CHARACTER) }
+    fn moved(&self, [rows, columns]: &[Ruler; 2], across: f64, down: f64) -> Self {
+        let row = rows.locate(rows.start_of(self.cell.0) + self.offset.0 + down);
+        let column = columns.locate(columns.start_of(self.cell.1) + self.offset.1 + across);
+        Self { cell: (row.0, column.0), offset: (row.1, column.1) }
     }
 
     fn point(&self) -> Point {
@@ -144,20 +137,6 @@ impl Corner {
             last(self.cell.1, self.offset.1, from.cell.1),
         )
     }
-}
-
-/// The row or column in which `length` ends, counted from the start of `at`, and what is left of it.
-fn walk(sizes: &[(Range<u32>, f32)], usual: f64, mut at: u32, mut length: f64) -> (u32, f64) {
-    let ahead = sizes.iter().skip(sizes.partition_point(|(span, _)| span.end <= at));
-    let runs = ahead.flat_map(|(span, size)| [(span.start, usual), (span.end, f64::from(*size))]);
-    for (end, size) in runs.chain([(u32::MAX, usual)]) {
-        let whole = f64::from(end.saturating_sub(at)) * size;
-        if size > 0.0 && length < whole {
-            return (at.saturating_add((length / size) as u32), length % size);
-        }
-        (at, length) = (at.max(end), length - whole);
-    }
-    (at, 0.0)
 }
 
 /// What a table's style may paint behind its cells.

@@ -13,6 +13,7 @@ mod number_format;
 mod ods;
 mod ods_cover;
 mod ods_format;
+mod ruler;
 mod sight;
 mod style;
 mod xls;

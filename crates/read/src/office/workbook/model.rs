@@ -13,6 +13,11 @@ use crate::office::flow::Veil;
 use crate::office::paint::Paint;
 use crate::{Context, Hidden, Limit, Place, ReadError};
 
+pub(super) const POINTS_A_CHARACTER: f32 = 5.25;
+/// Of a column in characters, and of a row in points, where a sheet does not say.
+pub(super) const USUAL_WIDTH: f32 = 8.43;
+pub(super) const USUAL_HEIGHT: f32 = 15.0;
+
 /// What a workbook's sheets share.
 #[derive(Default)]
 pub(super) struct Book {
@@ -51,7 +56,7 @@ pub(super) struct Entry {
 /// Rows that cannot be seen as the sheet stands.
 pub(super) struct ClosedRows {
     pub rows: Range<u32>,
-    /// In an outline group, whose button opens them.
+    /// In an outline group or behind a filter, whose button opens them.
     pub grouped: bool,
 }
 
@@ -137,6 +142,8 @@ impl Strings {
 impl Sheet {
     /// Rows lower than this, in points, show nothing.
     const LOWEST_ROW: f32 = 2.5;
+    /// Each is looked at for every cell beside it.
+    const MOST_COVERS: usize = 1000;
 
     pub fn new(name: &str, hidden: bool) -> Self {
         Self { name: name.into(), hidden, ..Self::default() }
@@ -166,6 +173,13 @@ impl Sheet {
         }
         if hidden || height.is_some_and(|points| points < Self::LOWEST_ROW) {
             self.closed_rows.push(ClosedRows { rows, grouped: grouped && hidden });
+        }
+    }
+
+    /// Records the cells that a shape hides, if `under` finds that it does.
+    pub fn cover(&mut self, under: impl FnOnce(&Self) -> Option<Area>) {
+        if self.covered.len() < Self::MOST_COVERS {
+            self.covered.extend(under(self));
         }
     }
 

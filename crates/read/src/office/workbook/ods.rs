@@ -9,9 +9,9 @@ use kurbo::Size;
 use super::area::{Address, Area, COLUMNS, ROWS};
 use super::condition::{self, Comparison, Rule, Step, THIS_CELL};
 use super::dates::Epoch;
-use super::model::{Book, Entry, Sheet, Value};
+use super::model::{Book, Entry, POINTS_A_CHARACTER, Sheet, Value};
 use super::number_format::NumberFormat;
-use super::ods_cover::{Ruler, covered_by};
+use super::ods_cover::covered_by;
 use super::style::{Change, Font, Style};
 use super::{grid, ods_format};
 use crate::office::flow::Flow;
@@ -22,6 +22,9 @@ use crate::office::parts::Parts;
 use crate::office::xml::Node;
 use crate::{BlockKind, HiddenReason, Limit, ReadError};
 
+/// The size of a cell whose style gives none, in points.
+const USUAL_CELL: (f32, f32) = (64.0, 13.0);
+
 struct Reader<'p> {
     parts: &'p Parts<'p>,
     styles: &'p Styles<'p>,
@@ -31,8 +34,6 @@ struct Reader<'p> {
     column_styles: Vec<&'p str>,
     next_row: u32,
     shapes: Vec<(Address, Node<'p>)>,
-    /// For the sheet's rows and its columns.
-    rulers: [Ruler; 2],
 }
 
 pub(super) fn read(parts: &Parts<'_>, flow: &mut Flow<'_>) -> Result<(), ReadError> {
@@ -46,17 +47,19 @@ pub(super) fn read(parts: &Parts<'_>, flow: &mut Flow<'_>) -> Result<(), ReadErr
         column_styles: Vec::new(),
         next_row: 0,
         shapes: Vec::new(),
-        rulers: Default::default(),
     };
     for table in body.all("table:table") {
         let hidden =
             styles.chain("table", table.get("table:style-name")).get("table:display") == "false";
         let mut sheet = Sheet::new(table.get("table:name"), hidden);
+        (sheet.usual_width, sheet.usual_height) =
+            (Some(USUAL_CELL.0 / POINTS_A_CHARACTER), Some(USUAL_CELL.1));
         (reader.next_row, reader.column_styles) = (0, Vec::new());
         reader.group(table, &mut sheet)?;
-        let rulers = std::mem::take(&mut reader.rulers);
-        let covers = reader.shapes.iter().filter_map(|it| covered_by(*it, &rulers, &styles, parts));
-        sheet.covered.extend(covers.take(1000));
+        let rulers = sheet.rulers();
+        for &shape in &reader.shapes {
+            sheet.cover(|_| covered_by(shape, &rulers, &styles, parts));
+        }
         grid::write(&reader.book, sheet, flow)?;
 
         let paper = Paper::new(Size::new(1e9, 1e9), [0.0; 4]);
@@ -115,9 +118,7 @@ impl<'p> Reader<'p> {
                     );
                     let width = style("table-column")
                         .length("style:column-width")
-                        .map(|it| it as f32 / 5.25);
-                    let points = if closed { 0.0 } else { width.map_or(64.0, |it| it * 5.25) };
-                    self.rulers[1].push(columns.clone(), points.into());
+                        .map(|it| it as f32 / POINTS_A_CHARACTER);
                     self.column_styles
                         .resize(columns.end as usize, node.get("table:default-cell-style-name"));
                     sheet
@@ -129,15 +130,9 @@ impl<'p> Reader<'p> {
                         repeated(node, "table:number-rows-repeated", self.next_row, ROWS * 16);
                     self.next_row = rows.end;
                     let height = style("table-row").length("style:row-height").map(|it| it as f32);
-                    let is_shown = matches!(node.get("table:visibility"), "" | "visible");
-                    let points = if is_shown { height.unwrap_or(13.0) } else { 0.0 };
-                    self.rulers[0].push(rows.clone(), points.into());
-                    sheet.describe_rows(
-                        rows.clone(),
-                        closed,
-                        height,
-                        group.is("table:table-row-group"),
-                    );
+                    let is_filtered = node.get("table:visibility") == "filter";
+                    let reopens = is_filtered || group.is("table:table-row-group");
+                    sheet.describe_rows(rows.clone(), closed || is_filtered, height, reopens);
                     self.row(node, rows, sheet)?;
                 }
                 "table:shapes" => self.shapes.extend(node.children().map(|shape| ((0, 0), shape))),

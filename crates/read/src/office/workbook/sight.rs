@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::area::{Area, COLUMNS, Sweep};
 use super::condition::Rule;
-use super::model::{Book, Entry, Sheet, Value};
+use super::model::{Book, Entry, POINTS_A_CHARACTER, Sheet, USUAL_WIDTH, Value};
 use super::number_format::{NumberFormat, Section, write_digits};
 use super::style::{Change, Font, Style};
 use crate::office::paint::{Ink, LETTER_WIDTH, Paint};
@@ -12,8 +12,6 @@ use crate::{CellKind, HiddenReason};
 
 /// In characters. A narrower column is a line on the screen.
 const NARROWEST_COLUMN: f32 = 0.5;
-const USUAL_WIDTH: f32 = 8.43;
-const POINTS_A_CHARACTER: f32 = 5.25;
 
 /// Looks at a sheet's cells, row by row.
 pub(super) struct Judge<'s> {

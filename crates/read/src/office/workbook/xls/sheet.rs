@@ -157,9 +157,9 @@ impl Reader {
                     let covers = shape.is_plain_box
                         && !shape.hidden
                         && shape.kind != NOTE_OBJECT
-                        && shape.picture.unwrap_or(shape.fill != Some(Paint::Clear))
-                        && sheet.covered.len() < 1000;
-                    sheet.covered.extend(shape.cells.take().filter(|_| covers));
+                        && shape.picture.unwrap_or(shape.fill != Some(Paint::Clear));
+                    let cells = shape.cells.take();
+                    sheet.cover(|_| cells.filter(|_| covers));
                 }
                 OBJECT_TEXT => {
                     let text = self.object_text(record);
