@@ -6,6 +6,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::decode::decode;
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{Cell, Context, Document, Format, Place, ReadError, Table};
 
 /// Of two that fit equally well the later wins, since commas also stand inside numbers and names.
@@ -17,7 +19,16 @@ const NO_SEPARATOR: u8 = 0xff;
 const SAMPLE_BYTES: usize = 64 * 1024;
 const CELLS_PER_CHECK: u64 = 4096;
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const CSV: FileType = FileType {
+    name: "CSV",
+    extensions: "csv tsv tab psv",
+    media_types: "text/csv text/tab-separated-values application/csv",
+    shapes: &[Shape::Text],
+    is_data: true,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let text = decode(bytes);
     let (separator, body) = declared_separator(&text).unwrap_or_else(|| (separator(&text), &text));
     let mut table = Table::new("", Place::Cell { sheet: String::new(), row: 0, column: 0 });

@@ -185,6 +185,28 @@ impl Document {
         }
     }
 
+    /// Adds a part that was read on its own. Its line numbers are dropped, since nobody sees them.
+    pub(crate) fn append(&mut self, part: Self) {
+        let (blocks, tables) = (self.blocks.len() as u32, self.tables.len() as u32);
+        self.blocks.extend(part.blocks.into_iter().map(|block| match block.kind {
+            BlockKind::Table(index) => {
+                Block { kind: BlockKind::Table(index + tables), ..block }.at(Place::Flow)
+            }
+            _ => block.at(Place::Flow),
+        }));
+        self.hidden.extend(part.hidden.into_iter().map(|hidden| Hidden {
+            after_blocks: hidden.after_blocks + blocks,
+            place: Place::Flow,
+            ..hidden
+        }));
+        self.tables.extend(part.tables.into_iter().map(|mut table| {
+            table.place = Place::Flow;
+            table
+        }));
+        self.metadata.extend(part.metadata);
+        self.members.extend(part.members);
+    }
+
     /// Records what the file says about itself, unless it is blank.
     pub fn push_metadata(&mut self, name: impl Into<String>, value: &str) {
         if !value.trim().is_empty() {

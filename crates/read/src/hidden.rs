@@ -84,7 +84,7 @@ impl fmt::Display for HiddenReason {
             Self::HiddenColumn => "hidden column",
             Self::NumberFormat => "blanked by its number format",
             Self::AlternativeText => "alternative text or tooltip",
-            Self::AlternativePart => "in a version of the message that is not shown",
+            Self::AlternativePart => "in a version that is not shown",
             Self::MailHeader => "mail header that is not shown",
             Self::UnusedPart => "in a part of the file that nothing displays",
         })

@@ -7,6 +7,8 @@ use foldhash::HashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::decode::decode;
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{
     Block, BlockKind, Cell, CellKind, Context, Document, Format, Place, ReadError, Table, Unread,
     UnreadCause,
@@ -22,7 +24,16 @@ enum Node<'a> {
     Object(Vec<(Node<'a>, Node<'a>)>),
 }
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const JSON: FileType = FileType {
+    name: "JSON",
+    extensions: "json jsonl ndjson",
+    media_types: "application/json application/jsonl application/x-ndjson",
+    shapes: &[Shape::Text],
+    is_data: true,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let text = decode(bytes);
     let mut document = Document::new(Format::Json);
     let parse = |text| {

@@ -25,6 +25,7 @@ mod json;
 mod mail;
 mod markdown;
 mod member;
+mod notebook;
 mod ocr;
 mod office;
 mod options;
@@ -35,9 +36,12 @@ mod place;
 mod shape;
 mod swatch;
 mod table;
+mod terminal;
 mod text;
+mod versions;
 mod view;
 
+pub use archive::is_litter;
 pub use document::{
     Block, BlockKind, Document, Field, Formula, Link, Member, TextBox, Unread, UnreadCause,
 };

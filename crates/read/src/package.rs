@@ -57,7 +57,7 @@ impl<'a> Package<'a> {
         self.by_name.get(&key(name)).copied()
     }
 
-    /// What the package is by its usual parts, in the words of `FILE_TYPES`.
+    /// What the package is by its usual parts, as its `FileType` names it.
     fn kind(&self) -> Option<&'static str> {
         let has = |name| self.find(name).is_some();
         if let Some(entry) = self.find("mimetype").filter(|_| has("content.xml")) {

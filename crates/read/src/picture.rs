@@ -4,9 +4,20 @@ use std::io::Cursor;
 
 use image::{DynamicImage, GrayImage, ImageDecoder, ImageReader, Luma};
 
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{Context, Document, Format, Limit, Limits, Place, ReadError, Unread, UnreadCause};
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const PICTURE: FileType = FileType {
+    name: "a picture",
+    extensions: "png jpg jpeg webp",
+    media_types: "image/png image/jpeg image/webp",
+    shapes: &[Shape::Picture],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let decoder = decoder(bytes, &context.options.limits)?;
     let ocr = context.options.ocr.ok_or(ReadError::NeedsOcr)?;
     let picture = upright(decoder)?;

@@ -41,6 +41,9 @@ impl Shape {
 
 /// What the bytes are, in words that fit after "this is".
 pub(crate) fn describe(bytes: &[u8]) -> String {
+    if bytes.starts_with(b"{\\rtf") {
+        return "an RTF document (save it as .docx)".into();
+    }
     if is_text(bytes) {
         let is_markup = infer::text::is_html(bytes);
         return if is_markup { "a web page" } else { "text of an unknown kind" }.into();
@@ -72,8 +75,8 @@ pub(crate) fn is_encrypted_office_file(bytes: &[u8]) -> bool {
 
 fn describe_compound(bytes: &[u8]) -> &'static str {
     let telling_streams = [
-        ("WordDocument", "a Word 97-2003 document"),
-        ("PowerPoint Document", "a PowerPoint 97-2003 presentation"),
+        ("WordDocument", "a Word 97-2003 document (save it as .docx)"),
+        ("PowerPoint Document", "a PowerPoint 97-2003 presentation (save it as .pptx)"),
         ("Workbook", "an Excel 97-2003 workbook"),
         ("__properties_version1.0", "an Outlook message"),
         ("EncryptedPackage", "a password-protected Office file"),

@@ -1,6 +1,8 @@
 //! Plain text and source code, placed by line.
 
 use crate::decode::{decode, with_plain_line_ends};
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{Block, BlockKind, Context, Document, Format, Place, ReadError};
 
 /// A block that has grown this long ends at the next line break that is meant, so that its line
@@ -13,7 +15,16 @@ const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 30..=132;
 /// How far short of the longest line a wrapped one may end, beyond what its next word explains.
 const RAGGEDNESS: usize = 12;
 
-pub(crate) fn read(bytes: &[u8], _context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const TEXT: FileType = FileType {
+    name: "text",
+    extensions: "txt text log rst adoc org srt vtt ics vcf",
+    media_types: "text/plain text/calendar",
+    shapes: &[Shape::Text],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], _context: &Context<'_>) -> Result<Document, ReadError> {
     Ok(read_text(&decode(bytes)))
 }
 
@@ -33,8 +44,20 @@ pub(crate) fn read_text(text: &str) -> Document {
     document
 }
 
+pub(crate) const CODE: FileType = FileType {
+    name: "source code",
+    extensions: "rs py pyi js mjs cjs jsx ts tsx c h cc cpp cxx hpp cs java kt kts scala go rb \
+        php swift m pl lua r jl dart ex exs erl hs ml clj zig sh bash zsh ps1 bat sql css scss \
+        vue svelte xml yaml yml toml ini cfg conf properties gradle cmake tf proto graphql tex \
+        diff patch",
+    media_types: "",
+    shapes: &[Shape::Text],
+    is_data: false,
+    read: read_code,
+};
+
 /// An editor shows all of a source file, its comments included.
-pub(crate) fn read_code(bytes: &[u8], _context: &Context<'_>) -> Result<Document, ReadError> {
+fn read_code(bytes: &[u8], _context: &Context<'_>) -> Result<Document, ReadError> {
     let mut document = Document::new(Format::Code);
     for_each_paragraph(&decode(bytes), |first_line, lines| {
         push_lines(&mut document, BlockKind::Code, first_line, lines, |_, _| false);

@@ -97,7 +97,7 @@ impl LocalFiles {
             .parents(false)
             .git_global(false)
             .require_git(false)
-            .filter_entry(|entry| !is_lock_file(entry.file_name().as_encoded_bytes()))
+            .filter_entry(|entry| !entry.file_name().to_str().is_some_and(lazaret_read::is_litter))
             .sort_by_file_name(Ord::cmp)
             .build();
         for entry in walk.flatten().filter(|entry| entry.depth() > 0) {
@@ -164,11 +164,6 @@ impl LocalFile {
         file.take(wanted).read_to_end(&mut bytes)?;
         Ok(Incoming { key: self.key, bytes, origin: Origin::File, password, content_type: None })
     }
-}
-
-/// Office writes `~$name` beside an open file.
-fn is_lock_file(name: &[u8]) -> bool {
-    name.starts_with(b"~$")
 }
 
 fn label(path: &Path) -> String {

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use lazaret_guard::{Origins, Untrusted};
-use lazaret_read::{Format, Spot};
+use lazaret_read::Spot;
 use lazaret_store::{Blob, Principal, Source};
 pub use lazaret_tables::{Audience, Conventions, DateOrder, DecimalMark, SqlError};
 use lazaret_tables::{Catalog, Concern, Entry, Remark, SourceTables, Tables, Typing};
@@ -111,9 +111,8 @@ impl Engine {
     }
 }
 
-/// Whether a source's tables are all that it is.
 fn is_data(source: &Source) -> bool {
-    matches!(source.manifest.format, Format::Csv | Format::Workbook | Format::Json)
+    source.manifest.format.is_data()
 }
 
 impl TableSet {

@@ -28,16 +28,36 @@ use html5ever::ns;
 use scraper::ElementRef;
 
 use crate::decode::{charset_in, decode_declared};
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{Context, Document, Format, Place, ReadError};
 
 /// How far into a page its encoding is looked for.
 const DECLARATION_BYTES: usize = 8192;
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const HTML: FileType = FileType {
+    name: "a web page",
+    extensions: "html htm",
+    media_types: "text/html",
+    shapes: &[Shape::Text],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     read_text(&text_of(bytes), context)
 }
 
-pub(crate) fn read_xhtml(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const XHTML: FileType = FileType {
+    name: "a web page",
+    extensions: "xhtml",
+    media_types: "application/xhtml+xml",
+    shapes: &[Shape::Text],
+    is_data: false,
+    read: read_xhtml,
+};
+
+fn read_xhtml(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     read_text(&xhtml::as_html(&text_of(bytes)), context)
 }
 

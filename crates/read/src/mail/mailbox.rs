@@ -3,9 +3,20 @@
 use rayon::prelude::*;
 
 use super::mime::as_sent;
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{Context, Document, Format, Member, ReadError, format, member};
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const MBOX: FileType = FileType {
+    name: "a mailbox",
+    extensions: "mbox mbx",
+    media_types: "application/mbox",
+    shapes: &[Shape::Text],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let bytes = as_sent(bytes);
     let bytes = bytes.trim_ascii_start();
     if !bytes.starts_with(b"From ") {

@@ -9,8 +9,11 @@ use mail_parser::{
     Address, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType,
 };
 
-use super::{append, headed, mailbox_label, set_aside_differences};
+use super::{headed, mailbox_label};
 use crate::decode::{decode, decode_declared, marked_as_utf8};
+use crate::format::FileType;
+use crate::shape::Shape;
+use crate::versions::set_aside_differences;
 use crate::{
     Context, Document, Hidden, HiddenReason, Place, ReadError, format, html, member, text,
 };
@@ -31,7 +34,16 @@ const ACCOUNTED_HEADERS: [&str; 10] = [
     "content-transfer-encoding",
 ];
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const EML: FileType = FileType {
+    name: "an e-mail",
+    extensions: "eml mht mhtml",
+    media_types: "message/rfc822",
+    shapes: &[Shape::Text],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let bytes = as_sent(bytes);
     let is_known = |header: &mail_parser::Header<'_>| is_accounted(header.name());
     let message = MessageParser::default().parse(bytes.trim_ascii_start());
@@ -62,7 +74,7 @@ pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, Read
         HiddenReason::MailHeader,
         Place::Flow,
     ));
-    append(&mut document, Parts { message: &message, context }.read(0, 0)?);
+    document.append(Parts { message: &message, context }.read(0, 0)?);
     Ok(document)
 }
 
@@ -155,7 +167,7 @@ impl Parts<'_> {
                 for &child in children {
                     let mut part = self.read(child, depth + 1)?;
                     if shown.is_none_or(|shown| shown == child) {
-                        append(&mut document, part);
+                        document.append(part);
                     } else {
                         document.members.append(&mut part.members);
                         others.push(part);

@@ -5,9 +5,12 @@ use std::io::{Cursor, Read};
 use cfb::CompoundFile;
 use encoding_rs::{Encoding, UTF_16LE};
 
-use super::{append, headed, mailbox_label, rtf, set_aside_differences};
+use super::{headed, mailbox_label, rtf};
 use crate::decode::decode_declared;
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::shape::describe;
+use crate::versions::set_aside_differences;
 use crate::{
     Context, Document, Hidden, HiddenReason, Member, Place, ReadError, format, html, member, text,
 };
@@ -42,7 +45,16 @@ const SECONDS_FROM_1601_TO_1970: i64 = 11_644_473_600;
 
 type File<'a> = CompoundFile<Cursor<&'a [u8]>>;
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const MSG: FileType = FileType {
+    name: "an Outlook message",
+    extensions: "msg",
+    media_types: "application/vnd.ms-outlook",
+    shapes: &[Shape::Compound],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let mut file = CompoundFile::open(Cursor::new(bytes)).map_err(|_| damaged())?;
     if !file.is_stream(FIXED_PROPERTIES) {
         return Err(ReadError::Misnamed {
@@ -94,10 +106,10 @@ impl Storage<'_, '_> {
         let plain = text::read_text(&self.text(&[PLAIN_BODY])?);
         match self.formatted_body(encoding(INTERNET_CODE_PAGE))? {
             Some(body) => {
-                append(&mut document, html::read_text(&body, self.context)?);
+                document.append(html::read_text(&body, self.context)?);
                 set_aside_differences(&mut document, &[plain]);
             }
-            None => append(&mut document, plain),
+            None => document.append(plain),
         }
         let entries = self.file.read_storage(format!("{}/", self.path)).map_err(|_| damaged())?;
         let attachments = entries.filter(|entry| entry.name().starts_with("__attach_version1.0_"));

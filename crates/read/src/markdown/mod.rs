@@ -10,7 +10,9 @@ use foldhash::HashSet;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use crate::decode::{decode, with_plain_line_ends};
-use crate::{Context, Document, Format, Hidden, HiddenReason, Place, ReadError, html};
+use crate::format::FileType;
+use crate::shape::Shape;
+use crate::{Context, Document, Hidden, HiddenReason, Place, ReadError, html};
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -20,9 +22,21 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
 const SWALLOWING_TAGS: [&str; 9] =
     ["iframe", "noembed", "noframes", "plaintext", "script", "style", "textarea", "title", "xmp"];
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
-    let source = decode(bytes);
-    let source = with_plain_line_ends(&source);
+pub(crate) const MARKDOWN: FileType = FileType {
+    name: "Markdown",
+    extensions: "md markdown mdown mkd mdx",
+    media_types: "text/markdown text/x-markdown",
+    shapes: &[Shape::Text],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+    read_text(&decode(bytes), context)
+}
+
+pub(crate) fn read_text(source: &str, context: &Context<'_>) -> Result<Document, ReadError> {
+    let source = with_plain_line_ends(source);
     let (front_matter, body) = source.split_at(front_matter_length(&source));
     let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
     let line_at = |offset: usize| {
@@ -34,7 +48,7 @@ pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, Read
     let pieces = rendered.starts.iter().zip(ends).map(|((offset, start), end)| {
         (Place::Line(line_at(*offset)), rendered.html.get(*start..end).unwrap_or_default())
     });
-    let mut document = Document { format: Format::Markdown, ..html::read_pieces(pieces, context)? };
+    let mut document = html::read_pieces(pieces, context)?;
 
     let dropped = rendered
         .dropped

@@ -10,9 +10,20 @@ use super::paint::Paint;
 use super::parts::Parts;
 use super::unused;
 use super::xml::Node;
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{BlockKind, Context, Document, Format, HiddenReason, Limit, Place, ReadError};
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const ODT: FileType = FileType {
+    name: "an OpenDocument text",
+    extensions: "odt ott",
+    media_types: "application/vnd.oasis.opendocument.text",
+    shapes: &[Shape::Zip],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let parts = Parts::open(bytes, context)?;
     let mut blank = Document::new(Format::Odt);
     let (body, styles) = odf::open(&parts, "office:text", &mut blank)?;

@@ -9,9 +9,20 @@ use super::paint::{Paint, points};
 use super::parts::{Part, Parts, unless_damaged};
 use super::unused;
 use super::xml::Node;
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{BlockKind, Context, Document, Format, HiddenReason, Place, ReadError};
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const PPTX: FileType = FileType {
+    name: "a PowerPoint presentation",
+    extensions: "pptx pptm ppsx potx",
+    media_types: "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    shapes: &[Shape::Zip],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let parts = Parts::open(bytes, context)?;
     let mut document = Document::new(Format::Pptx);
     let presentation = parts.get(&parts.main_part(&mut document)?)?;

@@ -37,9 +37,20 @@ use rayon::prelude::*;
 pub(crate) use self::draw::draw;
 use self::layout::Sheet;
 use self::page::{File, Reader};
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{Context, Document, Format, Ocr, OcrFailed, Place, ReadError, UnreadCause};
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const PDF: FileType = FileType {
+    name: "PDF",
+    extensions: "pdf",
+    media_types: "application/pdf",
+    shapes: &[Shape::Pdf],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let pdf = open(bytes, context.options.password)?;
     let pages = pdf.pages();
     if pages.is_empty() {

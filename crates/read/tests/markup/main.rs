@@ -8,6 +8,7 @@ mod html;
 mod invisible;
 mod mail;
 mod markdown;
+mod notebook;
 mod text;
 
 use lazaret_read::{Document, HiddenReason, ReadError};

@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod binary;
+mod exported;
 mod limits;
 mod open_document;
 mod slides;

@@ -19,9 +19,20 @@ use super::paint::{Paint, points};
 use super::parts::{Part, Parts};
 use super::unused;
 use super::xml::Node;
+use crate::format::FileType;
+use crate::shape::Shape;
 use crate::{BlockKind, Context, Document, Format, HiddenReason, Place, ReadError};
 
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+pub(crate) const DOCX: FileType = FileType {
+    name: "a Word document",
+    extensions: "docx docm dotx",
+    media_types: "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    shapes: &[Shape::Zip],
+    is_data: false,
+    read,
+};
+
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let parts = Parts::open(bytes, context)?;
     let mut document = Document::new(Format::Docx);
     let main = parts.get(&parts.main_part(&mut document)?)?;

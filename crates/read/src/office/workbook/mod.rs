@@ -6,6 +6,7 @@ mod biff;
 mod condition;
 mod dates;
 mod drawings;
+mod exported;
 mod formulas;
 mod grid;
 mod model;
@@ -19,17 +20,40 @@ mod style;
 mod xls;
 mod xlsb;
 mod xlsx;
+mod xml2003;
 
 pub(super) use number_format::plotted_value;
 
 use super::flow::Flow;
 use super::parts::Parts;
 use super::unused;
+use crate::format::FileType;
 use crate::shape::Shape;
 use crate::{Context, Document, Format, ReadError};
 
+pub(crate) const WORKBOOK: FileType = FileType {
+    name: "a workbook",
+    extensions: "xlsx xlsm xltx xlsb ods",
+    media_types: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet \
+        application/vnd.oasis.opendocument.spreadsheet",
+    shapes: &[Shape::Zip, Shape::Compound],
+    is_data: true,
+    read,
+};
+
+pub(crate) const XLS: FileType = FileType {
+    extensions: "xls",
+    media_types: "application/vnd.ms-excel",
+    shapes: &[Shape::Zip, Shape::Compound, Shape::Text],
+    read: |bytes, context| match Shape::Zip.fits(bytes) || Shape::Compound.fits(bytes) {
+        true => read(bytes, context),
+        false => exported::read(bytes, context),
+    },
+    ..WORKBOOK
+};
+
 /// Goes by the bytes, since a workbook is often saved under another workbook's extension.
-pub(crate) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let mut flow = Flow::new(Document::new(Format::Workbook), context);
     if Shape::Compound.fits(bytes) {
         xls::read(bytes, &mut flow)?;
