@@ -1,7 +1,6 @@
 //! Screens every text of a document, and says where each finding stands.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -136,16 +135,16 @@ impl<'a> Cells<'a> {
         }
         let mut follows_new_value = false;
         let mut columns = BTreeMap::<_, Vec<_>>::new();
-        for (spot, value, sight) in texts_of(table, index) {
+        texts_of(table, index).for_each(|(spot, value, sight)| {
             let is_unseen = sight != Sight::Seen;
-            let (first, is_new) = match self.known.entry(value) {
-                Entry::Vacant(entry) => {
-                    body.flags.extend(flags_at(spot, screen_formula(value)));
-                    (entry.insert((spot, is_unseen)).0, true)
-                }
-                Entry::Occupied(entry) => {
-                    let (first, was_unseen) = entry.into_mut();
+            let (first, is_new) = match self.known.get_mut(value) {
+                Some((first, was_unseen)) => {
                     (*first, is_unseen && !std::mem::replace(was_unseen, true))
+                }
+                None => {
+                    body.flags.extend(flags_at(spot, screen_formula(value)));
+                    self.known.insert(value, (spot, is_unseen));
+                    (spot, true)
                 }
             };
             // A sentence that runs on through the cells may well repeat a word.
@@ -162,7 +161,7 @@ impl<'a> Cells<'a> {
                 }
                 (false, _) => {}
             }
-        }
+        });
         // Reading by rows has already joined the words of a lone column.
         if columns.len() > 1 {
             columns.values().for_each(|column| self.push_column(column));
@@ -201,7 +200,7 @@ fn could_be_language(value: &str) -> bool {
     let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
     value.len() > LONGEST_CODE
         || (has(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
-            && (has(|byte| b" (|%".contains(byte)) || !has(u8::is_ascii_digit)))
+            && (has(|byte| matches!(byte, b' ' | b'(' | b'|' | b'%')) || !has(u8::is_ascii_digit)))
 }
 
 /// Neighbouring texts, screened as one so that an instruction split among them is still found.

@@ -33,7 +33,9 @@ fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let (separator, body) = declared_separator(&text).unwrap_or_else(|| (separator(&text), &text));
     let mut table = Table::new("", Place::Cell { sheet: String::new(), row: 0, column: 0 });
     table.separator = separator.is_ascii().then_some(separator.into());
-    table.reserve(body.len());
+    let ends = memchr::memchr2_iter(separator, b'\n', sample(body).as_bytes()).count();
+    let cells = (ends + ends / 8) * body.len().div_ceil(SAMPLE_BYTES);
+    table.reserve(body.len(), cells.min(context.options.limits.cells as usize));
     let mut unspent = 0;
     for field in Fields::new(body, separator) {
         table.push_cell(Cell::text(&field.text));
@@ -62,9 +64,13 @@ fn declared_separator(text: &str) -> Option<(u8, &str)> {
         .then(|| (separator, rest.strip_prefix('\n').unwrap_or(rest)))
 }
 
+fn sample(text: &str) -> &str {
+    text.get(..text.floor_char_boundary(SAMPLE_BYTES)).unwrap_or(text)
+}
+
 /// The separator that gives the most rows one width, and leaves the fewest with another.
 fn separator(text: &str) -> u8 {
-    let sample = text.get(..text.floor_char_boundary(SAMPLE_BYTES)).unwrap_or(text);
+    let sample = sample(text);
     SEPARATORS
         .into_iter()
         .filter(|&separator| separator != b',' || !is_one_column_of_numbers(sample))
@@ -119,8 +125,23 @@ impl<'a> Fields<'a> {
         Self { rest: Some(text).filter(|text| !text.is_empty()), separator }
     }
 
+    #[inline]
     fn ends_field(&self, byte: u8) -> bool {
-        byte == self.separator || byte == b'\n' || byte == b'\r'
+        (byte == self.separator) | (byte == b'\n') | (byte == b'\r')
+    }
+
+    /// Most fields are too short for `memchr` to pay, so sixteen bytes are tested in one step.
+    #[inline]
+    fn field_length(&self, text: &[u8]) -> usize {
+        let Some((head, tail)) = text.split_first_chunk::<16>() else {
+            return text.iter().take_while(|&&byte| !self.ends_field(byte)).count();
+        };
+        match u128::from_le_bytes(head.map(|byte| self.ends_field(byte).into())).trailing_zeros()
+            / 8
+        {
+            16 => 16 + memchr::memchr3(self.separator, b'\n', b'\r', tail).unwrap_or(tail.len()),
+            length => length as usize,
+        }
     }
 
     /// A field in quotes and what follows it, if its opening quote is ever closed.
@@ -155,15 +176,15 @@ impl<'a> Fields<'a> {
 impl<'a> Iterator for Fields<'a> {
     type Item = Field<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Field<'a>> {
         let rest = self.rest?;
-        let quoted = if rest.starts_with(['"', ' ']) { self.quoted(rest) } else { None };
+        let quoted =
+            if matches!(rest.as_bytes(), [b'"' | b' ', ..]) { self.quoted(rest) } else { None };
         let (text, after) = match quoted {
             Some(field) => field,
             None => {
-                let end = rest.bytes().position(|byte| self.ends_field(byte));
-                let (text, after) = rest.split_at_checked(end.unwrap_or(rest.len()))?;
+                let (text, after) = rest.split_at_checked(self.field_length(rest.as_bytes()))?;
                 (text.into(), after)
             }
         };

@@ -108,9 +108,10 @@ impl Table {
         Self { name: name.into(), place, ..Self::default() }
     }
 
-    /// Makes room for this much more text.
-    pub(crate) fn reserve(&mut self, bytes: usize) {
+    /// Makes room for this much more text, in so many cells.
+    pub(crate) fn reserve(&mut self, bytes: usize, cells: usize) {
         self.text.reserve(bytes);
+        self.cell_ends.reserve(cells);
     }
 
     /// Adds a cell to the row that [`Table::end_row`] will end.
@@ -125,6 +126,7 @@ impl Table {
     }
 
     /// Ends a row.
+    #[inline]
     pub fn end_row(&mut self) {
         self.row_ends.push(self.cell_ends.len() as u32);
     }
@@ -208,6 +210,7 @@ impl Table {
 
 impl<'a> Row<'a> {
     /// How many cells it has.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
@@ -225,8 +228,24 @@ impl<'a> Row<'a> {
     }
 
     /// All cells, from the left.
+    #[inline]
     pub fn cells(self) -> impl Iterator<Item = Cell<'a>> {
-        (0..self.width).map_while(move |column| self.cell(column))
+        self.cells_in(0..self.width)
+    }
+
+    /// The cells that it has in these columns.
+    #[inline]
+    pub fn cells_in(self, columns: Range<usize>) -> impl Iterator<Item = Cell<'a>> {
+        let Table { text, cell_ends, cell_marks, .. } = self.table;
+        let [first, last] =
+            [columns.start, columns.end].map(|it| self.first_cell + it.min(self.width));
+        let mut start = span(cell_ends, first).map_or(0, |cell| cell.start);
+        let mut marks = cell_marks.get(first..).unwrap_or_default().iter();
+        cell_ends.get(first..last).unwrap_or_default().iter().map_while(move |&end| {
+            let (kind, sight) = marks.next().copied().unwrap_or_default();
+            let stored = text.get(std::mem::replace(&mut start, end as usize)..end as usize)?;
+            Some(Cell { stored, kind, sight })
+        })
     }
 
     /// What a person sees in the row, on one line with a tab between cells.

@@ -12,11 +12,12 @@ use std::pin::pin;
 use futures::{StreamExt, stream};
 use lazaret_guard::Untrusted;
 use lazaret_read::{PARSER_VERSION, ReadError};
-use lazaret_store::{Blob, CollectionId, NewFile, Origin, Principal, Source, StoreError};
+use lazaret_store::{Blob, CollectionId, Origin, Principal, Source, StoreError};
 use secrecy::SecretString;
 
 pub(crate) use local::LocalFile;
 pub use local::LocalFiles;
+use prepare::Ready;
 pub(crate) use prepare::{Part, flatten};
 
 use crate::engine::blocking;
@@ -70,7 +71,7 @@ impl From<std::io::Error> for Refusal {
 }
 
 /// What is to be stored for one file: nothing, if it is stored already.
-type Prepared = Result<Option<NewFile>, Refusal>;
+type Prepared = Result<Option<Ready>, Refusal>;
 
 /// How many files are read at once: one more than the cores, as each also waits on its worker.
 pub(crate) fn files_at_once() -> usize {
@@ -116,7 +117,7 @@ impl Engine {
                 done += 1;
             }
             if !changed.is_empty() {
-                self.store.add_files(principal, collection, changed).await?;
+                self.keep(principal, collection, changed).await?;
             }
             progress.report(Task::Reading, done as u64, keys.len() as u64);
         }
@@ -142,12 +143,26 @@ impl Engine {
         let key = incoming.key.clone();
         let stored = self.store.files(principal, collection, &[&key]).await?;
         match self.prepare(principal, stored, move || Ok(incoming)).await? {
-            Ok(Some(file)) => self.store.add_files(principal, collection, vec![file]).await?,
+            Ok(Some(file)) => self.keep(principal, collection, vec![file]).await?,
             Ok(None) => {}
             Err(refusal) => return Ok(Err(refusal)),
         }
         let sources = self.store.files(principal, collection, &[&key]).await?;
         Ok(Ok(self.under_present_policy(principal, sources).await?))
+    }
+
+    async fn keep(
+        &self,
+        principal: Principal,
+        collection: CollectionId,
+        ready: Vec<Ready>,
+    ) -> Result<(), EngineError> {
+        let (files, typing): (_, Vec<_>) = ready.into_iter().map(|it| (it.file, it.typing)).unzip();
+        self.store.add_files(principal, collection, files).await?;
+        for ahead in typing.into_iter().flatten() {
+            self.keep_typed(principal, ahead).await?;
+        }
+        Ok(())
     }
 
     /// Parses again, from their originals, the files that a better reader has come for.

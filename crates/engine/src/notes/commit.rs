@@ -139,6 +139,7 @@ impl Engine {
         let incoming = incoming(name, text);
         self.prepare(principal, Vec::new(), move || Ok(incoming))
             .await??
+            .map(|ready| ready.file)
             .ok_or(EngineError::Internal)
     }
 

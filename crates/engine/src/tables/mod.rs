@@ -9,6 +9,7 @@ mod briefing;
 mod choice;
 mod doubts;
 mod job;
+mod kept;
 pub(crate) mod lane;
 mod matching;
 mod python;
@@ -18,17 +19,17 @@ mod summary;
 mod widget;
 mod workings;
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use lazaret_guard::{Origins, Untrusted};
 use lazaret_read::Spot;
-use lazaret_store::{Blob, Principal, Source};
+use lazaret_store::{Principal, Source};
 pub use lazaret_tables::{Audience, Conventions, DateOrder, DecimalMark, SqlError};
-use lazaret_tables::{Catalog, Concern, Entry, Remark, SourceTables, Tables, Typing};
+use lazaret_tables::{Catalog, Concern, Entry, Remark, SourceTables};
 
 pub(crate) use self::job::SqlJob;
+pub(crate) use self::kept::TypingAhead;
 pub use self::python::{Picture, Png};
 pub use self::result::{Cell, QueryResult};
 pub use self::settings::TableSettings;
@@ -74,40 +75,6 @@ impl Engine {
             is_data: is_data(source),
             tables: self.typed(principal, source, flagged).await?,
         })
-    }
-
-    /// A source's typed tables: those that are kept, if they were made on the same terms.
-    async fn typed(
-        &self,
-        principal: Principal,
-        source: &Source,
-        flagged: Vec<Spot>,
-    ) -> Result<Tables, EngineError> {
-        let (conventions, hidden_released) = (
-            source.conventions.or(self.settings.tables.conventions()),
-            source.review.admission.hidden,
-        );
-        let typing = Typing { conventions, hidden_released, flagged: &flagged };
-        let terms = foldhash::quality::FixedState::default()
-            .hash_one((Tables::VERSION, typing))
-            .to_le_bytes();
-        if let Some(kept) = self.store.blob(principal, source.revision, Blob::Tables).await?
-            && let Some(tables) =
-                blocking(move || postcard::from_bytes(kept.strip_prefix(&terms)?).ok()).await?
-        {
-            return Ok(tables);
-        }
-        let document = self.document(principal, source).await?;
-        let (tables, bytes) = blocking(move || {
-            let tables =
-                Tables::of(&document, Typing { conventions, hidden_released, flagged: &flagged });
-            let bytes = postcard::to_io(&tables, terms.to_vec());
-            (tables, bytes)
-        })
-        .await?;
-        let bytes = bytes.map_err(|_| EngineError::Internal)?;
-        self.store.keep_tables(principal, source.revision, bytes).await?;
-        Ok(tables)
     }
 }
 

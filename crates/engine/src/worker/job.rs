@@ -7,12 +7,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use lazaret_read::{Ocr, OcrFailed, OcrWord};
 use lazaret_sandbox::Channel;
+use postcard::ser_flavors::Flavor;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::parse::ParseJob;
 use crate::tables::SqlJob;
 use crate::viewer::PageJob;
+
+/// Output leaves in parts of this size, so that the worker never holds a copy of it all.
+const PART_BYTES: usize = 128 * 1024;
 
 /// Work for a confined process.
 pub(crate) trait Job {
@@ -40,9 +44,10 @@ pub(crate) enum AnyJob {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Said {
     /// A picture to read. The answer has the same id.
-    Picture {
-        id: u64,
-    },
+    Picture { id: u64 },
+    /// A part of the output, with more to come.
+    Part,
+    /// The output, or its last part.
     Output,
 }
 
@@ -70,7 +75,9 @@ pub(crate) struct Parent<'a> {
 impl Parent<'_> {
     fn finish(&self, job: impl Job) -> io::Result<()> {
         let output = job.run(self.channel.receive()?, self);
-        self.say(&Said::Output, &postcard::to_stdvec(&output).map_err(io::Error::other)?)
+        let parts = Parts { parent: self, waiting: Vec::new() };
+        let last = postcard::serialize_with_flavor(&output, parts).map_err(io::Error::other)?;
+        self.say(&Said::Output, &last)
     }
 
     fn say(&self, said: &Said, body: &[u8]) -> io::Result<()> {
@@ -86,6 +93,37 @@ impl Parent<'_> {
             let (id, words) = postcard::from_bytes(&self.channel.receive().ok()?).ok()?;
             answers.insert(id, words);
         }
+    }
+}
+
+/// Sends what is serialised as it comes, but for the last part.
+struct Parts<'a> {
+    parent: &'a Parent<'a>,
+    waiting: Vec<u8>,
+}
+
+impl Flavor for Parts<'_> {
+    type Output = Vec<u8>;
+
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.waiting.push(byte);
+        Ok(())
+    }
+
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        for part in bytes.chunks(PART_BYTES) {
+            self.waiting.extend_from_slice(part);
+            if self.waiting.len() >= PART_BYTES {
+                let sent = self.parent.say(&Said::Part, &self.waiting);
+                sent.map_err(|_| postcard::Error::SerializeBufferFull)?;
+                self.waiting.clear();
+            }
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.waiting)
     }
 }
 

@@ -108,21 +108,44 @@ impl Workers {
         input: &[u8],
         limits: Limits,
     ) -> Result<J::Output, Stop> {
-        let pictures = job.most_pictures();
-        let job = postcard::to_stdvec(&job.into_any()).map_err(|_| Stop::Crashed)?;
-        let output = self.pool.run(limits, |worker| {
-            worker.send(&[&job, input])?;
-            self.await_output(worker, pictures)
-        })?;
-        reply::decode(&output)
+        reply::decode(&self.run_encoded(job, input, limits)?)
     }
 
-    /// Reads the worker's pictures for it, several at once, until it is done.
-    fn await_output(&self, worker: &Worker, mut pictures_left: u64) -> Result<Vec<u8>, Stop> {
+    fn run_encoded(&self, job: impl Job, input: &[u8], limits: Limits) -> Result<Vec<u8>, Stop> {
+        let pictures = job.most_pictures();
+        let job = postcard::to_stdvec(&job.into_any()).map_err(|_| Stop::Crashed)?;
+        self.pool.run(limits, |worker| {
+            worker.send(&[&job, input])?;
+            // A large output is mostly a large table, which is about the size of its file.
+            let output = Vec::with_capacity(input.len() + input.len() / 8);
+            self.await_output(worker, output, limits.output_bytes, pictures)
+        })
+    }
+
+    /// Gathers the worker's output, and reads its pictures for it, several at once.
+    fn await_output(
+        &self,
+        worker: &Worker,
+        mut output: Vec<u8>,
+        most_bytes: u64,
+        mut pictures_left: u64,
+    ) -> Result<Vec<u8>, Stop> {
         thread::scope(|scope| {
             let mut listen = || loop {
                 let (said, body) = (reply::decode(&worker.receive()?)?, worker.receive()?);
-                let Said::Picture { id } = said else { return Ok(body) };
+                let id = match said {
+                    Said::Picture { id } => id,
+                    _ if (output.len() + body.len()) as u64 > most_bytes => {
+                        return Err(Stop::Output);
+                    }
+                    Said::Part | Said::Output => {
+                        output.extend_from_slice(&body);
+                        if matches!(said, Said::Output) {
+                            return Ok(());
+                        }
+                        continue;
+                    }
+                };
                 pictures_left = pictures_left.checked_sub(1).ok_or(Stop::Output)?;
                 let tesseract = self.tesseract.as_ref().ok_or(Stop::Crashed)?;
                 let turn = worker.off_the_clock(|| tesseract.wait_for_turn());
@@ -131,10 +154,11 @@ impl Workers {
                     postcard::to_stdvec(&(id, words.ok())).map(|answer| worker.send(&[&answer]))
                 });
             };
-            let output = listen();
+            let ending = listen();
             worker.hang_up();
-            output
-        })
+            ending
+        })?;
+        Ok(output)
     }
 }
 

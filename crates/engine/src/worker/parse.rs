@@ -7,7 +7,7 @@ use lazaret_sandbox::Stop;
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 
-use super::{AnyJob, Job, MB, Parent, ParserSettings, WorkerError, Workers};
+use super::{AnyJob, Job, MB, Parent, ParserSettings, WorkerError, Workers, reply};
 use crate::Incoming;
 use crate::review::own_name;
 
@@ -26,18 +26,22 @@ enum Claim {
     ContentType(String),
 }
 
+/// The document comes first, so that its bytes can be stored as they are.
+type Parsed = (Document, Option<ReadError>);
+
 impl Job for ParseJob {
-    type Output = Result<Document, ReadError>;
+    type Output = Parsed;
 
     fn run(self, bytes: Vec<u8>, parent: &Parent<'_>) -> Self::Output {
         let ocr = self.has_ocr.then_some(parent as &dyn Ocr);
         let options = Options { limits: self.limits, password: self.password.as_deref(), ocr };
-        match &self.claim {
+        let outcome = match &self.claim {
             Claim::Name(name) => lazaret_read::read(name, &bytes, &options),
             Claim::ContentType(header) => {
                 lazaret_read::read_fetched(header, &bytes, &options).map(without_menus)
             }
-        }
+        };
+        outcome.map_or_else(|error| (Document::default(), Some(error)), |document| (document, None))
     }
 
     fn into_any(self) -> AnyJob {
@@ -53,6 +57,14 @@ impl Job for ParseJob {
 impl Workers {
     /// Parses one file or page.
     pub fn read(&self, incoming: &Incoming) -> Result<Document, WorkerError> {
+        self.read_encoded(incoming).map(|(document, _)| document)
+    }
+
+    /// The same, with the bytes that the document was decoded from.
+    pub(crate) fn read_encoded(
+        &self,
+        incoming: &Incoming,
+    ) -> Result<(Document, Vec<u8>), WorkerError> {
         let Incoming { key, bytes, password, content_type, .. } = incoming;
         let claim =
             content_type.clone().map_or_else(|| Claim::Name(own_name(key, "")), Claim::ContentType);
@@ -60,15 +72,21 @@ impl Workers {
         let job = ParseJob { claim, password, limits: self.limits, has_ocr: self.has_ocr() };
         let ParserSettings { seconds, memory_mb } = self.parser;
         let memory_bytes = memory_mb.saturating_mul(MB);
-        // An honest worker holds the document and its encoding at once.
+        // The engine holds the document and its encoding at once.
         let output_bytes = memory_bytes / 2;
         let limits = lazaret_sandbox::Limits {
             time: Duration::from_secs(seconds),
             memory_bytes,
             output_bytes,
         };
-        match self.run(job, bytes, limits) {
-            Ok(Ok(document)) if nests_within(&document, self.limits.nesting) => Ok(document),
+        let outcome = self.run_encoded(job, bytes, limits).and_then(|mut encoded| {
+            let (document, refusal): Parsed = reply::decode(&encoded)?;
+            // With no refusal, that is the last byte, and the rest is the document.
+            encoded.pop();
+            Ok(refusal.map_or(Ok((document, encoded)), Err))
+        });
+        match outcome {
+            Ok(Ok(read)) if nests_within(&read.0, self.limits.nesting) => Ok(read),
             Ok(Ok(_)) => Err(WorkerError::Stopped(Stop::Crashed)),
             Ok(Err(error)) => Err(error.into()),
             Err(Stop::Time) => Err(WorkerError::Time(seconds)),

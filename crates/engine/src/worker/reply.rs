@@ -9,7 +9,9 @@ const STACK_BYTES: usize = 512 * 1024;
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Stop> {
     let shallow = Shallow { bytes: Slice::new(bytes), start: stack_position() };
-    T::deserialize(&mut postcard::Deserializer::from_flavor(shallow)).map_err(|_| Stop::Crashed)
+    let mut decoder = postcard::Deserializer::from_flavor(shallow);
+    let value = T::deserialize(&mut decoder).map_err(|_| Stop::Crashed)?;
+    decoder.finalize().is_ok_and(<[u8]>::is_empty).then_some(value).ok_or(Stop::Crashed)
 }
 
 /// Fails before values nested in each other overflow the stack, as postcard has no limit on depth.

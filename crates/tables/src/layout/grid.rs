@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lazaret_read::{Cell, CellKind, Row, Sight, Table};
+use lazaret_read::{Cell, CellKind, Sight, Table};
 use rayon::prelude::*;
 
 use crate::spelling::Shape;
@@ -18,12 +18,16 @@ impl<'a> Grid<'a> {
     /// A cell without the spaces around it.
     #[inline]
     pub fn cell(&self, row: u32, column: u32) -> Cell<'a> {
-        self.table.row(row as usize).map_or_else(Cell::default, |row| self.cell_in(row, column))
+        self.usable(
+            self.table
+                .row(row as usize)
+                .and_then(|row| row.cell(column as usize))
+                .unwrap_or_default(),
+        )
     }
 
     #[inline]
-    fn cell_in(&self, row: Row<'a>, column: u32) -> Cell<'a> {
-        let mut cell = row.cell(column as usize).unwrap_or_default();
+    fn usable(&self, mut cell: Cell<'a>) -> Cell<'a> {
         if self.released {
             cell.sight = Sight::Seen;
         } else if cell.sight == Sight::Withheld {
@@ -64,6 +68,7 @@ impl<'a> Area<'a> {
     }
 
     /// How many of a row's cells are filled.
+    #[inline]
     pub fn count(&self, row: u32) -> u32 {
         let index = row.checked_sub(self.rows.start);
         index.and_then(|index| self.counts.get(index as usize)).copied().unwrap_or(0)
@@ -72,10 +77,12 @@ impl<'a> Area<'a> {
     /// A row's filled cells, with their columns.
     #[inline]
     pub fn filled(&self, row: u32) -> impl Iterator<Item = (u32, Cell<'a>)> + use<'a> {
-        let (grid, row) = (self.grid, self.grid.table.row(row as usize));
-        let end = self.columns.end.min(row.map_or(0, |row| row.width() as u32));
-        (self.columns.start..end)
-            .filter_map(move |column| Some((column, grid.cell_in(row?, column))))
+        let (grid, Range { start, end }) = (self.grid, self.columns.clone());
+        let row = grid.table.row(row as usize).into_iter();
+        let cells =
+            row.flat_map(move |row| (start..).zip(row.cells_in(start as usize..end as usize)));
+        cells
+            .map(move |(column, cell)| (column, grid.usable(cell)))
             .filter(|&(_, cell)| is_filled(cell))
     }
 

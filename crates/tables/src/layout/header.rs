@@ -249,7 +249,9 @@ impl Area<'_> {
 
     /// Whether two rows say the same, letter case aside.
     pub(super) fn repeats(&self, row: u32, header: u32) -> bool {
+        let first_length = |row| self.grid.cell(row, self.columns.start).stored.len();
         self.count(row) == self.count(header)
+            && first_length(row) == first_length(header)
             && self.filled(row).zip(self.filled(header)).all(|((a, first), (b, second))| {
                 a == b && first.stored.eq_ignore_ascii_case(second.stored)
             })

@@ -23,8 +23,10 @@ pub(crate) fn is_missing(text: &str) -> bool {
 }
 
 /// Whether a cell is a spreadsheet's error, in a workbook or saved as text.
+#[inline]
 pub(crate) fn is_error(cell: Cell<'_>) -> bool {
-    cell.kind == CellKind::Error || (cell.stored.starts_with('#') && ERRORS.contains(&cell.stored))
+    cell.kind == CellKind::Error
+        || (cell.stored.as_bytes().first() == Some(&b'#') && ERRORS.contains(&cell.stored))
 }
 
 pub(crate) fn boolean(text: &str) -> Option<bool> {

@@ -62,6 +62,11 @@ impl<'a> Distinct<'a> {
                         known.insert(cell.stored, spellings.len() as u32);
                         mostly_unique =
                             known.len() == MOST_REMEMBERED && codes.len() < 2 * MOST_REMEMBERED;
+                        spellings.reserve_exact(if mostly_unique {
+                            rows.len() - codes.len()
+                        } else {
+                            0
+                        });
                     }
                     codes.push(spellings.len() as u32);
                     spellings.push(Spelling { cell, rows: 1 });

@@ -2,18 +2,19 @@
 
 mod column;
 mod distinct;
+mod duplicates;
 mod overflow;
 mod settle;
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use lazaret_read::{Cell, Document, Format, Sight, Spot};
 use rayon::prelude::*;
 
 use self::column::{Reading, Surroundings, Typed};
 use self::distinct::{Distinct, tidy};
+use self::duplicates::duplicates;
 use self::settle::Evidence;
 use crate::cells::{Cells, Values};
 use crate::layout::Grid;
@@ -311,28 +312,4 @@ impl<'a> Builder<'a> {
 
 fn ends(rising: &[u32]) -> Option<(u32, u32)> {
     Some((*rising.first()?, *rising.last()?))
-}
-
-/// The rows that say all that an earlier row says.
-fn duplicates(columns: &[Reading<'_>], rows: &[u32]) -> Vec<u32> {
-    if columns.len() < 2 {
-        return Vec::new();
-    }
-    // Two of a million rows share 64 bits by chance in one table of forty million.
-    let hasher = foldhash::quality::FixedState::default();
-    let mut hashes = vec![0_u64; rows.len()];
-    for Reading { cells, .. } in columns {
-        let by_code: Vec<u64> =
-            cells.spellings.iter().map(|spelling| hasher.hash_one(spelling.cell.stored)).collect();
-        for (hash, &code) in hashes.iter_mut().zip(&cells.codes) {
-            *hash = hasher.hash_one((*hash, by_code.get(code as usize)));
-        }
-    }
-    let mut sorted = hashes.clone();
-    sorted.sort_unstable();
-    let mut met: HashMap<u64, bool> =
-        sorted.array_windows().filter(|[a, b]| a == b).map(|&[hash, _]| (hash, false)).collect();
-    let mut repeats =
-        |hash: &u64| met.get_mut(hash).is_some_and(|met| std::mem::replace(met, true));
-    rows.iter().zip(&hashes).filter(|(_, hash)| repeats(hash)).map(|(&row, _)| row).collect()
 }
