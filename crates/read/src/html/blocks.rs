@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 
 use super::attribute;
-use super::css::value::among;
 use super::grid::{Grid, holds_data};
 use super::page::{BoxId, Item, Page, PageBox, Run};
 use super::parse::Tree;
@@ -79,13 +78,15 @@ pub fn gather(
         notes: Vec::new(),
         noted: HashSet::default(),
     };
+    let (mut runs, mut asides) = (page.runs.iter(), page.asides.iter());
     for item in &page.items {
         match item {
             Item::Open(id) => gatherer.open(*id),
             Item::Close(id) => gatherer.close(*id)?,
-            Item::Text(run) => gatherer.write(run),
+            Item::Text => runs.next().into_iter().for_each(|run| gatherer.write(run)),
             Item::LineBreak => gatherer.break_line(),
-            Item::Aside(text, reason, node) => {
+            Item::Aside => {
+                let Some((text, reason, node)) = asides.next() else { continue };
                 if text.contains(char::is_alphanumeric) && gatherer.noted.insert(text) {
                     gatherer.notes.push(Hidden::new(text.trim(), *reason, tree.place_of(*node)));
                 }
@@ -108,7 +109,10 @@ impl Gatherer<'_, '_> {
         setting.in_article |= matches!(tag, "main" | "article" | "section") || role == "main";
         setting.in_menu |= tag == "nav"
             || matches!(tag, "header" | "footer") && !setting.in_article
-            || among("navigation menu menubar banner contentinfo search", role);
+            || matches!(
+                role,
+                "navigation" | "menu" | "menubar" | "banner" | "contentinfo" | "search"
+            );
         // A menu that is never closed does not swallow the page.
         setting.in_menu &= tag != "main";
         let number = |name| attribute(element, name).and_then(|number| number.trim().parse().ok());
@@ -187,7 +191,8 @@ impl Gatherer<'_, '_> {
         let has_place = this.look.style.display != Display::None;
         match tag {
             "td" | "th" if has_place => {
-                grid.add_cell(this, std::mem::take(&mut self.text).trim(), self.context)?
+                grid.add_cell(this, self.text.trim(), self.context)?;
+                self.text.clear();
             }
             "caption" => grid.table.name = std::mem::take(&mut self.text).trim().into(),
             "tr" if has_place => grid.end_row(self.page.boxes[this.parent].tag() == "thead"),

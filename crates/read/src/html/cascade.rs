@@ -71,6 +71,11 @@ pub struct Cascade<'a> {
     rules: Rules,
     quirks: QuirksMode,
     ancestors: Box<BloomFilter>,
+    /// What the open elements put in `ancestors`, and where each one's share starts.
+    hashes: Vec<u32>,
+    hash_starts: Vec<usize>,
+    /// The matches of the last element, kept for their memory.
+    spare: (Vec<Match>, Vec<Match>),
     caches: SelectorCaches,
     siblings: SiblingCache,
     variables: Variables,
@@ -85,6 +90,9 @@ impl<'a> Cascade<'a> {
             rules: Rules::new(sheet, quirks),
             quirks,
             ancestors: Box::default(),
+            hashes: Vec::new(),
+            hash_starts: Vec::new(),
+            spare: Default::default(),
             caches: SelectorCaches::default(),
             siblings: SiblingCache::default(),
             variables: Variables::default(),
@@ -101,11 +109,14 @@ impl<'a> Cascade<'a> {
         parent: &Look,
         medium: Medium,
     ) -> Result<Looks, ReadError> {
+        let (mut browser, mut page) = std::mem::take(&mut self.spare);
+        browser.clear();
+        page.clear();
         let mut inputs = Inputs {
             parent: parent.id,
             medium,
-            browser: Vec::new(),
-            page: Vec::new(),
+            browser,
+            page,
             presentation: Some(presentation(element, self.quirks == QuirksMode::Quirks))
                 .filter(|css| !css.is_empty()),
             inline: super::attribute(element, "style"),
@@ -124,8 +135,16 @@ impl<'a> Cascade<'a> {
             .checked_sub(tests)
             .filter(|_| !self.rules.sheet.too_tangled)
             .ok_or_else(|| ReadError::damaged("its styles are too tangled to work out"))?;
-        for_each_hash(element, |hash| self.ancestors.insert_hash(hash));
+        self.hash_starts.push(self.hashes.len());
+        // An element with none inside it is nobody's ancestor.
+        if element.child_elements().next().is_some() {
+            for_each_hash(element, |hash| {
+                self.ancestors.insert_hash(hash);
+                self.hashes.push(hash);
+            });
+        }
         if let Some(looks) = self.known.get(&inputs) {
+            self.spare = (inputs.browser, inputs.page);
             return Ok(looks.clone());
         }
         let own = self.look(&inputs, Target::Element, parent);
@@ -139,8 +158,9 @@ impl<'a> Cascade<'a> {
         Ok(looks)
     }
 
-    pub fn leave(&mut self, element: ElementRef<'a>) {
-        for_each_hash(element, |hash| self.ancestors.remove_hash(hash));
+    pub fn leave(&mut self) {
+        let start = self.hash_starts.pop().unwrap_or(0);
+        self.hashes.drain(start..).for_each(|hash| self.ancestors.remove_hash(hash));
     }
 
     fn look(&mut self, inputs: &Inputs<'_>, target: Target, parent: &Look) -> Rc<Look> {

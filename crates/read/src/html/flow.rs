@@ -94,18 +94,18 @@ pub fn estimate(page: &Page<'_>) -> (PerBox<Geometry>, Vec<Spot>) {
     };
     flow.boxes[WINDOW].rect = rect(0.0, 0.0, WINDOW_WIDTH, WINDOW_HEIGHT);
     flow.boxes[WINDOW].sure_height = true;
-    let mut spots = Vec::new();
+    let (mut runs, mut spots) = (page.runs.iter(), Vec::with_capacity(page.runs.len()));
     for item in &page.items {
         match item {
             Item::Open(id) => flow.open(*id),
             Item::Close(id) => flow.close(*id),
-            Item::Text(run) => spots.push(flow.write(run)),
+            Item::Text => spots.extend(runs.next().map(|run| flow.write(run))),
             Item::LineBreak => {
                 let style = &page.boxes[flow.current.id].look.style;
                 flow.current.line = flow.current.line.max(line_height(style));
                 flow.current.end_line();
             }
-            Item::Aside(..) => {}
+            Item::Aside => {}
         }
     }
     (flow.boxes, spots)

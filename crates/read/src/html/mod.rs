@@ -101,8 +101,10 @@ fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     decode_declared(bytes, declarations.next().map(Encoding::output_encoding))
 }
 
+#[inline]
 fn attribute<'a>(element: ElementRef<'a>, name: &str) -> Option<&'a str> {
-    element.value().attrs().find_map(|(found, value)| (found == name).then_some(value))
+    let mut attributes = element.value().attrs.iter();
+    attributes.find_map(|(found, value)| (&*found.local == name).then_some(&**value))
 }
 
 fn is_svg(element: ElementRef<'_>) -> bool {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use kurbo::Rect;
 
-use super::flow::Spot;
+use super::flow::{Geometry, Spot};
 use super::page::{BoxId, Page, PerBox, WINDOW};
 use super::sight::Placed;
 use super::style::{Position, Style};
@@ -23,6 +23,7 @@ type Level = (i32, BoxId);
 pub struct Overlaps<'p, 'a> {
     page: &'p Page<'a>,
     boxes: &'p PerBox<Placed>,
+    geometries: &'p PerBox<Geometry>,
     bands: HashMap<i64, Vec<BoxId>>,
     /// Boxes that are too tall to file, or stay in the window while the page scrolls.
     everywhere: Vec<BoxId>,
@@ -36,8 +37,13 @@ enum Reach {
 }
 
 impl<'p, 'a> Overlaps<'p, 'a> {
-    pub fn new(page: &'p Page<'a>, boxes: &'p PerBox<Placed>) -> Self {
-        let mut overlaps = Self { page, boxes, bands: HashMap::default(), everywhere: Vec::new() };
+    pub fn new(
+        page: &'p Page<'a>,
+        boxes: &'p PerBox<Placed>,
+        geometries: &'p PerBox<Geometry>,
+    ) -> Self {
+        let mut overlaps =
+            Self { page, boxes, geometries, bands: HashMap::default(), everywhere: Vec::new() };
         if boxes.0.iter().all(|placed| placed.mover == WINDOW) {
             return overlaps;
         }
@@ -49,7 +55,7 @@ impl<'p, 'a> Overlaps<'p, 'a> {
                 continue;
             }
             let (first, last) =
-                (band(placed.geometry.rect.y0) - 1, band(placed.geometry.rect.y1) + 1);
+                (band(geometries[id].rect.y0) - 1, band(geometries[id].rect.y1) + 1);
             if last - first > MOST_BANDS_A_BOX || this.look.style.position == Position::Fixed {
                 overlaps.everywhere.push(id);
             } else {
@@ -109,10 +115,10 @@ impl<'p, 'a> Overlaps<'p, 'a> {
     /// The nearest ancestor with a background, if the text was surely moved clear of it.
     fn background_left_behind(&self, within: BoxId, spot: Spot) -> Option<BoxId> {
         let mover = Some(self.boxes[within].mover)
-            .filter(|id| *id != WINDOW && !self.boxes[*id].geometry.rough)?;
+            .filter(|id| *id != WINDOW && !self.geometries[*id].rough)?;
         let id =
             self.outwards(within).find(|id| self.page.boxes[*id].look.paint.has_background())?;
-        let geometry = &self.boxes[id].geometry;
+        let geometry = &self.geometries[id];
         let is_clear = geometry.sure_height
             && geometry.stretch == spot.stretch
             && !geometry.rect.overlaps(spot.rect);
@@ -126,15 +132,15 @@ impl<'p, 'a> Overlaps<'p, 'a> {
 
     /// How much of the text at `spot` the box `other` shares its place with.
     fn reach(&self, other: BoxId, within: BoxId, spot: Spot) -> Reach {
-        let geometry = &self.boxes[other].geometry;
+        let geometry = &self.geometries[other];
         let style = &self.page.boxes[other].look.style;
-        let container = self.boxes[geometry.container].geometry.rect;
+        let container = self.geometries[geometry.container].rect;
         let pinned = style.position == Position::Fixed && geometry.container == WINDOW;
         let fills_container = style.is_out_of_flow()
             && self.page.holds(geometry.container, within)
             && covers(geometry.rect, container)
             && (style.height.wanted.is_none_or(|height| height.share > 0.0)
-                || self.boxes[geometry.container].geometry.sure_height);
+                || self.geometries[geometry.container].sure_height);
         // The ends of a line are the least sure part of the estimate.
         let core = spot.rect.inflate(-spot.rect.width() * 0.05, -spot.rect.height() * 0.15);
         if fills_container && (pinned || geometry.container != WINDOW && covers(container, core)) {
@@ -150,7 +156,7 @@ impl<'p, 'a> Overlaps<'p, 'a> {
         {
             return Reach::Whole;
         }
-        let sure = |id: BoxId| !self.boxes[self.boxes[id].mover].geometry.rough;
+        let sure = |id: BoxId| !self.geometries[self.boxes[id].mover].rough;
         if geometry.stretch == spot.stretch
             && !geometry.unsized_picture
             && sure(other)
@@ -165,7 +171,7 @@ impl<'p, 'a> Overlaps<'p, 'a> {
         }
         let roams_over = |moved: BoxId, still: BoxId| {
             let mover = self.boxes[moved].mover;
-            mover != WINDOW && self.page.holds(self.boxes[mover].geometry.container, still)
+            mover != WINDOW && self.page.holds(self.geometries[mover].container, still)
         };
         if roams_over(other, within) || roams_over(within, other) {
             Reach::Perhaps

@@ -57,14 +57,19 @@ impl PageBox<'_> {
     }
 }
 
-pub enum Item<'a> {
+#[derive(Clone, Copy)]
+pub enum Item {
     Open(BoxId),
     Close(BoxId),
     LineBreak,
-    Text(Run<'a>),
-    /// Words that no style could bring on the page.
-    Aside(&'a str, HiddenReason, NodeId),
+    /// The next of the page's runs.
+    Text,
+    /// The next of its asides.
+    Aside,
 }
+
+/// Words that no style could bring on the page.
+pub type Aside<'a> = (&'a str, HiddenReason, NodeId);
 
 pub struct Run<'a> {
     pub text: Cow<'a, str>,
@@ -77,7 +82,9 @@ pub struct Run<'a> {
 
 pub struct Page<'a> {
     pub boxes: PerBox<PageBox<'a>>,
-    pub items: Vec<Item<'a>>,
+    pub items: Vec<Item>,
+    pub runs: Vec<Run<'a>>,
+    pub asides: Vec<Aside<'a>>,
 }
 
 /// An element that is open.
@@ -102,7 +109,17 @@ impl<'a> Page<'a> {
         let mut cascade = Cascade::new(style_sheets(html), quirks);
         let window =
             PageBox { element: None, look: Rc::default(), parent: WINDOW, last: BoxId::MAX };
-        let mut page = Self { boxes: PerBox(vec![window]), items: Vec::new() };
+        let elements = html.tree.values().filter(|node| node.is_element()).count();
+        let leaves = html.tree.values().len() - elements;
+        // With some to spare for generated boxes, since growing would take the memory twice.
+        let room = |count: usize| count + count / 8 + 1;
+        let mut page = Self {
+            boxes: PerBox(Vec::with_capacity(room(elements))),
+            items: Vec::with_capacity(room(2 * elements + leaves)),
+            runs: Vec::with_capacity(room(leaves)),
+            asides: Vec::new(),
+        };
+        page.boxes.0.push(window);
         let (mut current, mut outer) = (Open::default(), Vec::new());
         for edge in html.tree.root().traverse() {
             match edge {
@@ -114,8 +131,10 @@ impl<'a> Page<'a> {
                     None => page.add_leaf(node, &current),
                 },
                 Edge::Close(node) => {
-                    let Some(element) = ElementRef::wrap(node) else { continue };
-                    cascade.leave(element);
+                    if !node.value().is_element() {
+                        continue;
+                    }
+                    cascade.leave();
                     page.generate(current.after.take(), &current, node.id());
                     page.close(current.id);
                     current = outer.pop().unwrap_or_default();
@@ -157,8 +176,7 @@ impl<'a> Page<'a> {
             },
             slots: element.child_elements().find(|child| is_shadow_tree(*child)).map(slots_in),
         };
-        self.items
-            .extend(undrawn_text(element).map(|(text, why)| Item::Aside(text, why, element.id())));
+        undrawn_text(element).for_each(|(text, why)| self.push_aside((text, why, element.id())));
         self.generate(looks.before, &open, element.id());
         if tag == "br" {
             self.items.push(Item::LineBreak);
@@ -201,7 +219,7 @@ impl<'a> Page<'a> {
     fn add_leaf(&mut self, node: NodeRef<'a, Node>, parent: &Open<'a>) {
         match node.value() {
             Node::Comment(comment) => {
-                self.items.push(Item::Aside(comment, HiddenReason::Comment, node.id()));
+                self.push_aside((comment, HiddenReason::Comment, node.id()));
             }
             Node::Text(_) if self.boxes[parent.id].element.is_some_and(is_not_content) => {}
             Node::Text(text) => {
@@ -227,7 +245,13 @@ impl<'a> Page<'a> {
         absent: Option<HiddenReason>,
     ) {
         let hidden = absent.or(self.boxes[within].look.paint.undrawn);
-        self.items.push(Item::Text(Run { text, within, node, hidden, clipped_from: None }));
+        self.runs.push(Run { text, within, node, hidden, clipped_from: None });
+        self.items.push(Item::Text);
+    }
+
+    fn push_aside(&mut self, aside: Aside<'a>) {
+        self.asides.push(aside);
+        self.items.push(Item::Aside);
     }
 }
 

@@ -6,12 +6,14 @@ use ego_tree::NodeId;
 use html5ever::tendril::TendrilSink;
 use html5ever::tree_builder::{Tracer, TreeBuilderOpts};
 use html5ever::{ParseOpts, parse_document};
-use scraper::{Html, HtmlTreeSink};
+use scraper::{Html, HtmlTreeSink, Node};
 
 use crate::{Place, ReadError};
 
 /// The parser searches the open elements at most tags, so its time grows with their square.
 const MOST_OPEN_ELEMENTS: usize = 10_000;
+
+const MOST_NODES_RESERVED: usize = 4_000_000;
 
 /// The bounds are checked each time that this much was parsed.
 const STEP_BYTES: usize = 4096;
@@ -27,9 +29,16 @@ impl Tree {
     pub fn parse<'a>(
         pieces: impl IntoIterator<Item = (Place, &'a str)>,
     ) -> Result<Self, ReadError> {
+        let pieces: Vec<_> = pieces.into_iter().collect();
+        let tags =
+            pieces.iter().map(|(_, text)| memchr::memchr_iter(b'<', text.as_bytes()).count());
+        // An element has two tags and a text beside it. A tree that grew would take its memory twice.
+        let nodes = (tags.sum::<usize>() * 5 / 4).min(MOST_NODES_RESERVED);
+        let tree = ego_tree::Tree::with_capacity(Node::Document, nodes);
+        let html = Html { tree, ..Html::new_document() };
         let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
         let options = ParseOpts { tree_builder, ..Default::default() };
-        let mut parser = parse_document(HtmlTreeSink::new(Html::new_document()), options);
+        let mut parser = parse_document(HtmlTreeSink::new(html), options);
         let (mut places, mut parsed) = (Vec::new(), 0);
         for (place, mut rest) in pieces {
             let newest =

@@ -1,12 +1,14 @@
 //! Moves boxes to where their style puts them, and finds the text that ends up out of sight.
 
+use std::rc::Rc;
+
 use kurbo::{Rect, Vec2};
 
 use super::css::length::{Length, WINDOW_WIDTH};
 use super::effects::NARROWEST_OPENING;
 use super::flow::{self, Geometry, Spot};
 use super::overlap::Overlaps;
-use super::page::{BoxId, Item, Page, PerBox, Run, WINDOW};
+use super::page::{BoxId, Page, PerBox, Run, WINDOW};
 use super::style::{Margin, Overflow, Position, Style};
 use crate::HiddenReason;
 
@@ -19,7 +21,7 @@ const WIDEST_GAP: f64 = 4000.0;
 const FAR: f64 = f64::INFINITY;
 
 /// The part of the page in which something can be seen, by scrolling if need be.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Opening {
     rect: Rect,
     /// What is in it may stand this much further right and down than was estimated.
@@ -53,12 +55,10 @@ impl Opening {
 }
 
 /// Where a box ends up.
-#[derive(Clone, Copy)]
 pub struct Placed {
-    pub geometry: Geometry,
     shift: Vec2,
-    /// Where its content can be seen.
-    opening: Opening,
+    /// Where its content can be seen. Most boxes share their container's.
+    opening: Rc<Opening>,
     /// The nearest box, from itself outwards, that was moved out of its turn.
     pub mover: BoxId,
     /// Its background is not out of sight.
@@ -67,27 +67,18 @@ pub struct Placed {
 
 /// Marks each run that is off the page, clipped, covered, or lost against what is behind it.
 pub fn judge(page: &mut Page<'_>) {
-    let (geometries, spots) = flow::estimate(page);
+    let (mut geometries, mut spots) = flow::estimate(page);
     let mut boxes = PerBox(Vec::with_capacity(geometries.0.len()));
-    for (id, geometry) in geometries.0.into_iter().enumerate() {
-        boxes.0.push(if id == WINDOW {
-            window(geometry)
-        } else {
-            place(page, &boxes, id, geometry)
-        });
+    boxes.0.push(window());
+    for id in 1..geometries.0.len() {
+        boxes.0.push(place(page, &boxes, &mut geometries, id));
     }
-    let mut items = std::mem::take(&mut page.items);
-    let runs = items
-        .iter_mut()
-        .filter_map(|item| if let Item::Text(run) = item { Some(run) } else { None });
-    let mut drawn: Vec<_> = runs
-        .zip(spots)
-        .filter(|(run, _)| run.hidden.is_none() && !run.text.trim_ascii().is_empty())
-        .map(|(run, spot)| (Spot { rect: spot.rect + boxes[run.within].shift, ..spot }, run))
-        .collect();
-    let overlaps = Overlaps::new(page, &boxes);
-    for (spot, run) in &mut drawn {
-        let opening = &boxes[run.within].opening;
+    let mut runs = std::mem::take(&mut page.runs);
+    let is_drawn = |run: &Run<'_>| run.hidden.is_none() && !run.text.trim_ascii().is_empty();
+    let overlaps = Overlaps::new(page, &boxes, &geometries);
+    for (run, spot) in runs.iter_mut().zip(&mut spots).filter(|(run, _)| is_drawn(run)) {
+        let Placed { opening, shift, .. } = &boxes[run.within];
+        spot.rect = spot.rect + *shift;
         run.hidden = if opening.shows(spot.rect) {
             overlaps.why_lost(run.within, *spot)
         } else {
@@ -95,36 +86,45 @@ pub fn judge(page: &mut Page<'_>) {
         };
         run.clipped_from = opening.cut(run, spot.rect, &page.boxes[run.within].look.style);
     }
-    drawn.sort_by(|(a, _), (b, _)| a.rect.y0.total_cmp(&b.rect.y0));
-    let mut bottom: f64 = 0.0;
-    for (spot, run) in drawn.iter_mut().filter(|(_, run)| run.hidden.is_none()) {
-        if spot.rect.y0 > bottom + WIDEST_GAP && boxes[run.within].shift.y > WIDEST_GAP {
-            run.hidden = Some(HiddenReason::OffPage);
-        } else {
-            bottom = bottom.max(spot.rect.y1);
+    let is_far_down = |placed: &Placed| placed.shift.y > WIDEST_GAP;
+    if boxes.0.iter().any(is_far_down) {
+        let mut drawn: Vec<_> = runs.iter_mut().zip(&spots).filter(|it| is_drawn(it.0)).collect();
+        drawn.sort_by(|(_, a), (_, b)| a.rect.y0.total_cmp(&b.rect.y0));
+        let mut bottom: f64 = 0.0;
+        for (run, spot) in drawn {
+            if spot.rect.y0 > bottom + WIDEST_GAP && is_far_down(&boxes[run.within]) {
+                run.hidden = Some(HiddenReason::OffPage);
+            } else {
+                bottom = bottom.max(spot.rect.y1);
+            }
         }
     }
-    page.items = items;
+    page.runs = runs;
 }
 
-fn window(geometry: Geometry) -> Placed {
+fn window() -> Placed {
     let rect = Rect::new(0.0, 0.0, f64::from(WINDOW_WIDTH) + WIDEST_GAP / 2.0, FAR);
     let opening = Opening { rect, slack: 0.0, reason: HiddenReason::OffPage, shut: false };
-    Placed { geometry, shift: Vec2::ZERO, opening, mover: WINDOW, in_sight: true }
+    Placed { shift: Vec2::ZERO, opening: opening.into(), mover: WINDOW, in_sight: true }
 }
 
-fn place(page: &Page<'_>, boxes: &PerBox<Placed>, id: BoxId, mut geometry: Geometry) -> Placed {
-    let this = &page.boxes[id];
-    let (style, parent, container) =
-        (&this.look.style, &boxes[this.parent], &boxes[geometry.container]);
+fn place(
+    page: &Page<'_>,
+    boxes: &PerBox<Placed>,
+    geometries: &mut PerBox<Geometry>,
+    id: BoxId,
+) -> Placed {
+    let (this, mut geometry) = (&page.boxes[id], geometries[id]);
+    let (outer, container) = (&boxes[geometry.container].opening, geometries[geometry.container]);
+    let (style, parent) = (&this.look.style, &boxes[this.parent]);
     let unmoved = geometry.rect.origin();
     geometry.rect = geometry.rect + parent.shift;
-    let mut opening = container.opening;
+    let mut opening = **outer;
     if style.position == Position::Fixed && geometry.container == WINDOW {
-        opening.rect = container.geometry.rect;
+        opening.rect = container.rect;
     }
     if style.position != Position::Static {
-        offset(page, id, &mut geometry, &container.geometry);
+        offset(page, id, &mut geometry, &container);
     }
     let transform = if this.look.boxed { style.whole_transform() } else { Default::default() };
     let [across, down] = transform.shift;
@@ -142,10 +142,13 @@ fn place(page: &Page<'_>, boxes: &PerBox<Placed>, id: BoxId, mut geometry: Geome
         || geometry.overlaps
         || style.z_index.is_some_and(|z_index| z_index < 0)
         || (shift - parent.shift).hypot() > 0.5;
+    let inner = if this.look.boxed { clip(page, id, &geometry, opening) } else { opening };
+    let shared = [Some(outer), boxes.0.last().map(|last| &last.opening)];
+    let shared = shared.into_iter().flatten().find(|other| ***other == inner);
+    geometries[id] = geometry;
     Placed {
-        geometry,
         shift,
-        opening: if this.look.boxed { clip(page, id, &geometry, opening) } else { opening },
+        opening: shared.map_or_else(|| inner.into(), Rc::clone),
         mover: if moved { id } else { parent.mover },
         in_sight: opening.shows(geometry.rect) || geometry.unsized_picture && !opening.shut,
     }

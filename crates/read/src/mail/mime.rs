@@ -249,7 +249,12 @@ impl Parts<'_> {
 
     /// The part as it was attached. The parser's own text takes UTF-8 for granted.
     fn bytes<'p>(&'p self, part: &'p MessagePart<'_>) -> Cow<'p, [u8]> {
-        if part.is_binary() {
+        let is_utf8 = || {
+            part.is_text()
+                && charset(part) == Some(encoding_rs::UTF_8)
+                && part.text_contents().is_some_and(|it| !it.contains('\u{fffd}'))
+        };
+        if part.is_binary() || is_utf8() {
             return part.contents().into();
         }
         let raw = self.message.raw_message.get(part.offset_body as usize..part.offset_end as usize);

@@ -91,17 +91,22 @@ pub fn escape_markdown(text: &str) -> String {
 
 /// Writes text so that it renders as itself.
 fn write_text(out: &mut String, text: &str, line_break: &str) {
-    let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let lines = text
+        .split('\n')
+        .flat_map(|line| line.split('\r'))
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
     for (index, line) in lines.enumerate() {
         out.push_str(if index > 0 { line_break } else { "" });
-        for (at, c) in line.char_indices() {
-            if c.is_ascii_punctuation()
-                && is_syntax(c, line.split_at(at).0, line.split_at(at + 1).1)
-            {
-                out.push('\\');
+        let mut rest = line;
+        for (at, sign) in line.bytes().enumerate().filter(|(_, byte)| byte.is_ascii_punctuation()) {
+            if is_syntax(sign.into(), line.split_at(at).0, line.split_at(at + 1).1) {
+                let (before, after) = rest.split_at(rest.len() - (line.len() - at));
+                out.extend([before, "\\"]);
+                rest = after;
             }
-            out.push(c);
         }
+        out.push_str(rest);
     }
 }
 
