@@ -2,18 +2,20 @@
 
 markitdown is timed twice: as a whole process, and from after its imports and set-up. It has no
 reader for EML and passes such a file on as plain text, so for mail it is given the HTML bodies,
-which Python's `email` takes out.
+which Python's `email` takes out. It reads no picture, so OCR is off.
 """
 
 import dataclasses
 import sys
 from email.message import EmailMessage
+from functools import partial
 from pathlib import Path
 
 import docx
 import openpyxl
 import pptx
 
+import targets
 from harness import Cost, Setup, compare, measure
 
 PEER = """
@@ -35,7 +37,8 @@ print(time.perf_counter() - start, time.process_time() - cpu_start)
 SENTENCE = "Ferry {} leaves the northern pier at five, and the office closes half an hour later. "
 
 
-def write_large_files(page: str, folder: Path) -> list[Path]:
+def write_large_files(page: str, folder: Path) -> None:
+    folder.mkdir()
     document = docx.Document()
     for number in range(5000):
         document.add_paragraph(SENTENCE.format(number) * 3).add_run("Note.").bold = True
@@ -59,10 +62,9 @@ def write_large_files(page: str, folder: Path) -> list[Path]:
     message["Subject"] = "Articles"
     message.set_content(page * 5, subtype="html")
     (folder / "5_articles.eml").write_bytes(message.as_bytes())
-    return sorted(folder.iterdir())
 
 
-def race(title: str, paths: list[Path], setup: Setup) -> None:
+def race(title: str, paths: list[Path], setup: Setup, rounds: int) -> None:
     peer_runs: list[Cost] = []
 
     def whole_peer() -> Cost:
@@ -75,19 +77,24 @@ def race(title: str, paths: list[Path], setup: Setup) -> None:
 
     ours: list[str | Path] = [setup.binary, "read", "--format", "markdown", *paths]
     contenders = {
-        "lazaret, whole process": lambda: measure(ours),
+        "lazaret, whole process": lambda: measure(ours, {"LAZARET_OCR__ENABLED": "false"}),
         "markitdown, whole process": whole_peer,
         "markitdown, after its imports": peer_after_imports,
     }
     megabytes = sum(path.stat().st_size for path in paths) / 1e6
-    compare(f"{title} ({megabytes:.2f} MB)", contenders, setup.rounds)
+    cost, whole, bare = compare(f"{title} ({megabytes:.2f} MB)", contenders, rounds)
+    # On a few small files, Lazaret's time is that of starting a process, so starts count for both.
+    if len(paths) > 1:
+        targets.faster(title, cost, "markitdown", whole, times=10)
+    else:
+        targets.faster(title, cost, "markitdown, once started", bare, times=10)
 
 
 def run(setup: Setup) -> None:
     samples = setup.data / "documents"
     for extension in ("docx", "xlsx", "pptx", "html", "eml"):
         paths = sorted(path for path in samples.glob(f"*.{extension}") if path.stem != "password")
-        race(f"Read {len(paths)} sample {extension.upper()} files", paths, setup)
+        race(f"Read {len(paths)} sample {extension.upper()} files", paths, setup, rounds=1)
     page = (samples / "wikipedia_mozilla.html").read_text(encoding="utf-8")
-    for path in write_large_files(page, setup.scratch):
-        race(f"Read {path.name}", [path], setup)
+    for path in sorted(setup.cached("large", partial(write_large_files, page)).iterdir()):
+        race(f"Read {path.name}", [path], setup, min(setup.rounds, 3))

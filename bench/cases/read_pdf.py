@@ -5,6 +5,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import targets
 from harness import Command, Cost, Setup, compare, measure
 
 # The peer times itself, so that starting Python does not count against it.
@@ -41,14 +42,21 @@ def ours(setup: Setup, files: list[Path], prefix: Command) -> Cost:
     return measure([*prefix, setup.binary, "read", "--json", *files], env)
 
 
-def race(setup: Setup, title: str, files: list[Path]) -> None:
+def race(setup: Setup, title: str, files: list[Path]) -> Cost:
     pages = measure([sys.executable, "-c", PEER, *files]).output.split()[-1]
     contenders = {
         "lazaret read, all cores": partial(ours, setup, files, []),
         "lazaret read, one core": partial(ours, setup, files, ONE_CORE),
         "PyMuPDF get_text, without starting Python": partial(peer, files),
     }
-    compare(f"{title}, {pages} pages", contenders, setup.rounds)
+    work = f"Read {title}, {int(pages):,} pages"
+    cost, _, theirs = compare(work, contenders, setup.rounds)
+    targets.faster(work, cost, "PyMuPDF, once started", theirs, times=2)
+    return cost
+
+
+def repeat(source: Path, pages: int, book: Path) -> None:
+    measure([sys.executable, "-c", REPEAT, source, book, str(pages)])
 
 
 def run(setup: Setup) -> None:
@@ -59,8 +67,7 @@ def run(setup: Setup) -> None:
     files = [folder / name for name in names if name.endswith(".pdf") and "scan" not in name]
     race(setup, f"{len(files)} PDFs", files)
 
-    for pages in (200, 2000):
-        book = setup.scratch / f"book{pages}.pdf"
-        source = folder / "three_columns_federal_register.pdf"
-        measure([sys.executable, "-c", REPEAT, source, book, str(pages)])
-        race(setup, "One PDF in three columns", [book])
+    source = folder / "three_columns_federal_register.pdf"
+    books = [setup.cached(f"{pages}.pdf", partial(repeat, source, pages)) for pages in (200, 2000)]
+    usual, tenfold = (race(setup, "one PDF in three columns", [book]) for book in books)
+    targets.linear("Read a PDF, 200 to 2,000 pages", usual, tenfold)

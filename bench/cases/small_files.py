@@ -1,11 +1,11 @@
-"""What one confined process for each file costs: many small files, and one alone."""
+"""What one confined process for each file costs, over many small files."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
-from harness import Setup, compare, measure
-
-FILES = 10_000
+import targets
+from harness import Cost, Setup, compare, measure
 
 MARKITDOWN = """
 import sys
@@ -17,19 +17,25 @@ for path in sorted(Path(sys.argv[1]).iterdir()):
 """
 
 
+def write(count: int, folder: Path) -> None:
+    folder.mkdir()
+    for number in range(count):
+        text = f"Shop {number} opens at nine and closes at five.\n" * 20
+        (folder / f"{number}.txt").write_text(text)
+
+
+def ours(setup: Setup, folder: Path) -> Cost:
+    return measure([setup.binary, "read", "--json", folder])
+
+
 def run(setup: Setup) -> None:
-    for count in (1, FILES):
-        folder = setup.scratch / f"notes-{count}"
-        folder.mkdir()
-        for number in range(count):
-            text = f"Shop {number} opens at nine and closes at five.\n" * 20
-            (folder / f"{number}.txt").write_text(text)
-        side_by_side(setup, folder, f"Read {count:,} small text files")
-
-
-def side_by_side(setup: Setup, folder: Path, title: str) -> None:
+    few, many = (setup.cached(str(count), partial(write, count)) for count in (1000, 10_000))
     contenders = {
-        "lazaret read": lambda: measure([setup.binary, "read", "--json", folder]),
-        "markitdown": lambda: measure([sys.executable, "-c", MARKITDOWN, folder]),
+        "lazaret read, 10,000 files": partial(ours, setup, many),
+        "lazaret read, 1,000 files": partial(ours, setup, few),
     }
-    compare(title, contenders, setup.rounds)
+    tenfold, usual = compare("Read small text files", contenders, setup.rounds)
+    peer = partial(measure, [sys.executable, "-c", MARKITDOWN, many])
+    (theirs,) = compare("The same 10,000", {"markitdown": peer}, rounds=1)
+    targets.faster("Read 10,000 small text files", tenfold, "markitdown", theirs, times=10)
+    targets.linear("Read small files, 1,000 to 10,000", usual, tenfold)
