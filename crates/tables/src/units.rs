@@ -53,10 +53,13 @@ pub enum UnitKind {
     Measure,
 }
 
-/// The first distinct texts of a column, which are enough to tell whether they are units.
+/// The first distinct values of a column, which are enough to tell whether they are units.
 pub(crate) fn names_in(cells: &Cells) -> impl Iterator<Item = String> {
-    let texts = cells.values.iter().take(MOST_NAMES).filter_map(Datum::text);
-    texts.map(|text| text.chars().take(LONGEST_NAME).collect())
+    cells.values.iter().take(MOST_NAMES).filter_map(|value| match value {
+        Datum::Null => None,
+        Datum::Number(code) => Some(code.to_string()),
+        Datum::Text(text) => Some(text.chars().take(LONGEST_NAME).collect()),
+    })
 }
 
 /// Each column of numbers whose rows another column puts in several units.
@@ -67,7 +70,7 @@ pub(crate) fn mixed(
     let own = || columns.iter().enumerate().filter(|(_, column)| column.role == Role::Own);
     let numbers: Vec<_> = own().filter(|(_, it)| may_take_unit(it)).collect();
     let mut findings = Vec::new();
-    for (units, column) in own().filter(|(_, it)| it.kind == ColumnKind::Text) {
+    for (units, column) in own().filter(|(_, it)| it.kind == ColumnKind::Text || is_label(it)) {
         let names = names_in(column);
         let Some(kind) = kind_of(column, &names) else { continue };
         let governed = governed(column, &names, kind, &numbers).into_iter();
@@ -77,9 +80,15 @@ pub(crate) fn mixed(
 }
 
 fn may_take_unit(column: &Column) -> bool {
+    column.kind.is_numeric() && column.unit.is_none() && !is_label(column)
+}
+
+/// Its numbers name things, and measure nothing.
+fn is_label(column: &Column) -> bool {
     let name = spaced_words(&column.name);
-    let is_label = name.ends_with(" id ") || lists("year month week no nr line", name.trim());
-    column.kind.is_numeric() && column.unit.is_none() && !is_label
+    name.ends_with(" id ")
+        || name.ends_with(" code ")
+        || lists("year month week no nr line", name.trim())
 }
 
 /// What kind of unit a column names, if it names more than one.
@@ -88,7 +97,7 @@ fn kind_of(column: &Column, names: &[String]) -> Option<UnitKind> {
     let first = texts().next()?;
     texts().find(|other| *other != first)?;
     let name = spaced_words(&column.name);
-    let last = name.split_whitespace().rfind(|word| !lists("code name type", word));
+    let last = name.split_whitespace().rfind(|word| !lists("code id name type", word));
     let is_headed = |headings| last.is_some_and(|last| lists(headings, last));
     if is_headed(CURRENCY_HEADINGS) || texts().all(is_currency) {
         return Some(UnitKind::Currency);

@@ -53,6 +53,9 @@ pub(super) enum Said {
 
 /// Call this first in `main`. In a worker, it does the job and never returns.
 pub fn serve_if_worker() {
+    // Libraries ask the processor for its features on first use, which is slow in a virtual
+    // machine. Workers inherit the answers.
+    drop(std::hint::black_box(lazaret_read::read("a.txt", b"a", &Default::default())));
     lazaret_sandbox::serve_if_worker(|channel| {
         let job = postcard::from_bytes(&channel.receive()?).map_err(io::Error::other)?;
         let parent = Parent { channel, pictures: AtomicU64::new(0), answers: Mutex::default() };

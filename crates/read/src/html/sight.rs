@@ -6,7 +6,7 @@ use kurbo::{Rect, Vec2};
 
 use super::css::length::{Length, WINDOW_WIDTH};
 use super::effects::NARROWEST_OPENING;
-use super::flow::{self, Geometry, Spot};
+use super::flow::{self, Geometry};
 use super::overlap::Overlaps;
 use super::page::{BoxId, Page, PerBox, Run, WINDOW};
 use super::style::{Margin, Overflow, Position, Style};

@@ -10,14 +10,13 @@ use super::parts::{Part, Parts, unless_damaged};
 use super::unused;
 use super::xml::Node;
 use crate::format::FileType;
-use crate::shape::Shape;
 use crate::{BlockKind, Context, Document, Format, HiddenReason, Place, ReadError};
 
 pub(crate) const PPTX: FileType = FileType {
     name: "a PowerPoint presentation",
     extensions: "pptx pptm ppsx potx",
     media_types: "application/vnd.openxmlformats-officedocument.presentationml.presentation",
-    shapes: &[Shape::Zip],
+    shapes: &[crate::shape::Shape::Zip],
     is_data: false,
     read,
 };

@@ -22,6 +22,8 @@ use super::words::{self, Drawn};
 use super::{annotations, overprint};
 use crate::{Context, Hidden, HiddenReason, Limit, Place, ReadError, UnreadCause};
 
+const GLYPHS_ON_A_FULL_PAGE: usize = 8192;
+
 /// What all pages of a file share.
 pub struct File<'a> {
     pub context: &'a Context<'a>,
@@ -119,6 +121,7 @@ impl<'a> Reader<'a> {
             ruled_out.push(alone.scene);
         }
         let mut recorder = Recorder::new(bounds, &mut self.fonts, &self.file.layers);
+        recorder.scene.glyphs.reserve(content.len().min(GLYPHS_ON_A_FULL_PAGE));
         run(content, page.resources(), to_page, &mut recorder);
         for form in &ruled_out {
             recorder.scene.withhold_like(form, HiddenReason::LayerOff);

@@ -118,6 +118,7 @@ impl Scene {
 }
 
 impl Glyph {
+    #[inline]
     pub fn new(letter: Rc<Letter>, transform: Affine) -> Self {
         let room = || Rect::new(0.0, 0.0, letter.advance.max(1.0), 0.7 * EM);
         let ink = letter.ink.unwrap_or_else(room);
@@ -128,6 +129,7 @@ impl Glyph {
     }
 
     /// The width and height of its em on the page. Slanting adds nothing to the height.
+    #[inline]
     pub fn em(&self) -> (f64, f64) {
         let [a, b, ..] = self.transform.as_coeffs();
         let width = (a * a + b * b).sqrt();

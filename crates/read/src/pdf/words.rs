@@ -41,7 +41,7 @@ struct Placed<'s> {
 
 /// The scene's words, in the order of painting.
 pub fn gather(scene: &Scene, verdicts: &[Verdict]) -> Vec<Drawn> {
-    let mut words = Vec::new();
+    let mut words = Vec::with_capacity(scene.glyphs.len() / 5);
     let mut open: Vec<Placed<'_>> = Vec::new();
     let mut span = (0.0, 0.0);
     let mut close = |open: &mut Vec<Placed<'_>>, spaced| {

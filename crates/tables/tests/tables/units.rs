@@ -23,6 +23,7 @@ fn a_column_of_units_is_known_by_its_heading_or_by_its_values() {
         ("unit", ["mW", "MW"]),
         ("given in", ["litres", "ml"]),
         ("given in", ["thousands", "millions"]),
+        ("currency_id", ["840", "978"]),
         ("paid in", ["USD", "EUR"]),
         ("paid in", ["$", "€"]),
     ] {

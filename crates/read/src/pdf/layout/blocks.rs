@@ -34,8 +34,14 @@ enum Set {
 
 pub fn write(sheets: Vec<Sheet>, pages: Vec<Vec<Part>>, document: &mut Document) {
     let paragraphs: Vec<&[Line]> = pages.iter().flatten().filter_map(lines_of).collect();
-    let style = Style::of(&paragraphs);
-    let hyphens = Hyphens::of(&pages.iter().flatten().flat_map(texts_of).collect::<Vec<_>>());
+    let (style, hyphens) = rayon::join(
+        || Style::of(&paragraphs),
+        || {
+            Hyphens::of(
+                &pages.par_iter().flatten_iter().flat_map_iter(texts_of).collect::<Vec<_>>(),
+            )
+        },
+    );
     let set = |(parts, sheet): (Vec<Part>, &Sheet)| -> Vec<Set> {
         let kinds = style.kinds(&parts, sheet.bounds);
         let set_one = |(part, kind)| match part {
