@@ -101,3 +101,16 @@ fn tables_shows_types_a_profile_and_notices() {
         (&json!(["region", "day", "amount"]), &json!(3))
     );
 }
+
+#[test]
+fn a_large_table_that_was_typed_on_arrival_still_follows_a_later_setting() {
+    let desk = Desk::new();
+    let rows = (0..20_000).map(|row| format!("{row},0{}/0{}/2024\n", row % 5 + 1, row % 7 + 1));
+    desk.write("t.csv", format!("number,day\n{}", rows.collect::<String>()));
+    assert_eq!(
+        desk.json(&["sql", "SELECT sum(number) FROM t", "t.csv"])["rows"],
+        json!([[199_990_000]])
+    );
+    let latest = ["sql", "SELECT max(day) FROM t", "t.csv", "--date-order", "day-first"];
+    assert_eq!(desk.json(&latest)["rows"], json!([["2024-07-05"]]));
+}
