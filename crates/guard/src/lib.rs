@@ -15,3 +15,8 @@ mod untrusted;
 
 pub use secrets::Secrets;
 pub use untrusted::{Origins, RevisionId, Untrusted};
+
+#[expect(clippy::expect_used, reason = "the patterns are constants, and the tests run each")]
+fn compile(pattern: &str) -> regex::Regex {
+    regex::Regex::new(pattern).expect("a valid pattern")
+}

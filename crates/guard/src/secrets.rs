@@ -12,9 +12,8 @@ const BLANK: &str = "[secret]";
 /// Shorter values, such as the "none" that local servers take for a key, are ordinary words.
 const SHORTEST_SECRET: usize = 6;
 
-#[expect(clippy::expect_used, reason = "the pattern is constant, and the tests compile it")]
 static KEY_SHAPES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
+    crate::compile(
         r"(?x-u)
           \b(?i:bearer)\ +[\w.~+/=*-]{8,}
         | \b(?:sk|pk|rk|gsk|tvly|xai|hf|gh[opsu]|github_pat|glpat|xox[a-z])[-_][\w*.-]{8,}
@@ -25,7 +24,6 @@ static KEY_SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         | \b(?i:api[_-]?key|token|secret|password)=[!-%'-~]+
         | \b[A-Za-z0-9]{32,}\b",
     )
-    .expect("a valid pattern")
 });
 
 /// The secrets that were configured: keys, tokens and connection strings.

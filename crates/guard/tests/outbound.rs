@@ -89,6 +89,37 @@ fn private_values_and_names_are_taken_out() {
     assert_eq!(sanitise("Quenby's rating, password: hunter2", &[]).text, "rating, password:");
 }
 
+/// Each case is a source, a question, and what goes out.
+#[test]
+fn where_capitals_say_nothing_ordinary_words_go_out_and_names_stay() {
+    let german = "Die Kündigungsfristen der Verträge mit Quenby stehen im Projekt Bilanz. Den \
+        Umsatzsteuersatz prüft Frau Koch vom Handelsbund für die Quenbykosten.";
+    let japanese = "青木銀行の売上は増加した。消費税の税率は中国貿易とともかが調べた。";
+    let chinese = "青木科技的增值税是多少由中国贸易公司决定。";
+    let korean = "이정보 과장은 한빛은행의 매출을 보고했다. 금리는 올랐다.";
+    let arabic = "دفعت شركة الطاقة ضريبة إلى كوينبي بعد التضخم";
+    for (source, question, sent) in [
+        (
+            german,
+            "Welche Kündigungsfristen haben Verträge?",
+            "Welche Kündigungsfristen haben Verträge?",
+        ),
+        (german, "Welchen Umsatzsteuersatz zahlt Quenby?", "Welchen Umsatzsteuersatz zahlt?"),
+        (german, "Kennt Koch den Handelsbund, Quenbykosten und Projekt Bilanz?", "Kennt den und?"),
+        (japanese, "消費税の税率は?", "消費税の税率は?"),
+        (japanese, "青木銀行の売上は?", "売上は?"),
+        (japanese, "中国貿易 ともか 売上", "売上"),
+        (chinese, "青木科技的增值税是多少?", "增值税是多少?"),
+        (chinese, "中国贸易公司 增值税", "增值税"),
+        (korean, "이정보 한빛은행 매출을 금리는", "매출을 금리는"),
+        (arabic, "ما التضخم في كوينبي و شركة الطاقة", "ما التضخم في و"),
+    ] {
+        let mut sanitiser = Sanitiser::new(question);
+        sanitiser.compare(source, Prominence::Body);
+        assert_eq!(sanitiser.finish(&[], &[]).text, sent);
+    }
+}
+
 #[test]
 fn the_user_can_let_words_through() {
     let sanitised =

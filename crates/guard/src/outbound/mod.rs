@@ -9,6 +9,7 @@
 //! ```
 
 mod names;
+mod ordinary;
 mod patterns;
 mod words;
 

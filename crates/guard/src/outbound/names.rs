@@ -1,13 +1,15 @@
 //! Finds the words of a message that are names in the private sources.
 //!
 //! A name is known by its capital, in the message or in the sources. In doubt a word is held back:
-//! the user can let it through, but cannot call it back.
+//! the user can let it through, but cannot call it back. So where capitals say nothing, as on a
+//! German noun or in Chinese, only the words that are listed as ordinary go out.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::words::{fold, is_any_stop_word, is_ordinary, words};
+use super::ordinary::{is_a_link, is_ordinary, unspaced_words};
+use super::words::{fold, is_any_stop_word, runs_on, words};
 
 /// What a capital letter says about a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +30,12 @@ struct Typed {
     range: Range<usize>,
     folded: String,
     has_capital: bool,
+    /// It has a capital, or is of a script with spaces and no capitals.
+    may_be_in_a_name: bool,
     starts_sentence: bool,
+    is_ordinary: bool,
+    /// Where a script runs on, it shares with the pair before it a character that is no particle.
+    continues: bool,
 }
 
 #[derive(Default)]
@@ -43,11 +50,22 @@ struct Seen {
 
 impl Names {
     pub fn in_message(message: &str) -> Self {
+        let ordinary: Vec<_> = unspaced_words(message).collect();
+        let mut end_before = 0;
         let typed = words(message).map(|(range, word)| {
             let before =
                 message.get(..range.start).unwrap_or_default().trim_end_matches([' ', '"']);
-            let starts_sentence = before.is_empty() || before.ends_with(['.', '?', '!', '\n', '¿']);
-            Typed { range, folded: fold(word), has_capital: has_capital(word), starts_sentence }
+            let folded = fold(word);
+            let overlaps = range.start < std::mem::replace(&mut end_before, range.end);
+            Typed {
+                has_capital: has_capital(word),
+                may_be_in_a_name: may_be_in_a_name(word),
+                starts_sentence: before.is_empty() || before.ends_with(['.', '?', '!', '\n', '¿']),
+                is_ordinary: is_ordinary(&folded) || super::covered(&range, &ordinary),
+                continues: overlaps && !word.starts_with(is_a_link),
+                range,
+                folded,
+            }
         });
         let typed: Vec<_> = typed.collect();
         let seen = typed.iter().map(|word| (word.folded.clone(), Seen::default())).collect();
@@ -66,7 +84,7 @@ impl Names {
                 Prominence::Body => seen.like_a_name += 1,
                 Prominence::Title => {}
             }
-            if has_capital(word) {
+            if may_be_in_a_name(word) {
                 let before = before.and_then(|before| self.seen.get_mut(&before));
                 if let Some(before) = before.filter(|before| !before.followed_by.contains(&folded))
                 {
@@ -78,10 +96,16 @@ impl Names {
     }
 
     pub fn private(&self) -> impl Iterator<Item = Range<usize>> {
-        let alone = self.typed.iter().filter(|word| self.is_name(word));
+        // All that the sources share around a name is a part of it, ordinary or not: `青木銀行`.
+        let runs = self.typed.chunk_by(|a, b| b.continues && self.is_seen(a) && self.is_seen(b));
+        let alone = runs.filter(|run| run.iter().any(|word| self.is_name(word))).flatten();
         let pairs =
             self.typed.windows(2).filter(|pair| matches!(pair, [a, b] if self.is_one_name(a, b)));
         alone.chain(pairs.flatten()).map(|word| word.range.clone())
+    }
+
+    fn is_seen(&self, word: &Typed) -> bool {
+        self.seen.get(&word.folded).is_some_and(|seen| seen.at_all)
     }
 
     fn is_name(&self, word: &Typed) -> bool {
@@ -90,7 +114,7 @@ impl Names {
         };
         let letters = word.folded.chars().filter(|c| c.is_alphabetic()).count();
         // Years, `Q3`, `2nd` and single letters.
-        if letters < 2 || is_ordinal(&word.folded) || is_ordinary(&word.folded) {
+        if letters < 2 || is_ordinal(&word.folded) || word.is_ordinary {
             return false;
         }
         if word.has_capital && !word.starts_sentence {
@@ -104,7 +128,7 @@ impl Names {
     /// Ordinary words make a name when the sources write them together: `Project North`.
     fn is_one_name(&self, first: &Typed, second: &Typed) -> bool {
         let is_part = |word: &Typed| {
-            !is_any_stop_word(&word.folded) && (word.has_capital || self.is_name(word))
+            !is_any_stop_word(&word.folded) && (word.may_be_in_a_name || self.is_name(word))
         };
         let together =
             self.seen.get(&first.folded).is_some_and(|s| s.followed_by.contains(&second.folded));
@@ -114,6 +138,10 @@ impl Names {
 
 fn has_capital(word: &str) -> bool {
     word.chars().any(char::is_uppercase)
+}
+
+fn may_be_in_a_name(word: &str) -> bool {
+    has_capital(word) || word.chars().all(|c| !c.is_lowercase() && !c.is_numeric() && !runs_on(c))
 }
 
 fn is_ordinal(word: &str) -> bool {

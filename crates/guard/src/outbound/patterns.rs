@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Private, covered};
+use crate::compile;
 
 const CURRENCY: &str =
     "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|RUB|BRL|MXN|ZAR";
@@ -48,11 +49,6 @@ static PUBLIC: LazyLock<Regex> = LazyLock::new(|| {
 
 static URL: LazyLock<Regex> = LazyLock::new(|| compile(r#"(?i)\bhttps?://[^\s<>"“”`]+"#));
 static LONG_TOKEN: LazyLock<Regex> = LazyLock::new(|| compile(r"[A-Za-z\d+/_=-]{16,}"));
-
-#[expect(clippy::expect_used, reason = "the patterns are constants, and the tests run each")]
-fn compile(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a valid pattern")
-}
 
 /// The message without its web addresses, and those.
 pub(super) fn split_off_urls(message: &str) -> (String, Vec<String>) {

@@ -13,14 +13,6 @@ static STOP_WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| {
     LANGUAGES.iter().filter_map(stop_words::lookup).flatten().map(|word| fold(word)).collect()
 });
 
-static ORDINARY_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    let lines = include_str!("ordinary_words.txt").lines().filter(|line| !line.starts_with('#'));
-    lines
-        .flat_map(str::split_whitespace)
-        .chain(stop_words::lookup("en").into_iter().flatten().copied())
-        .collect()
-});
-
 /// Whether a word only holds a sentence together, in the language with this ISO 639-1 code.
 pub fn is_stop_word(word: &str, language: &str) -> bool {
     stop_words::lookup(language).is_some_and(|words| words.contains(&word.to_lowercase().as_str()))
@@ -31,24 +23,6 @@ pub(super) fn is_any_stop_word(folded: &str) -> bool {
     STOP_WORDS.contains(folded)
 }
 
-/// Whether a folded word is too widely used to name anything by itself.
-pub(super) fn is_ordinary(folded: &str) -> bool {
-    let inflections = [
-        ("", ""),
-        ("s", ""),
-        ("es", ""),
-        ("ies", "y"),
-        ("ed", ""),
-        ("ed", "e"),
-        ("ing", ""),
-        ("ing", "e"),
-    ];
-    inflections.iter().any(|(ending, restored)| {
-        let stem = folded.strip_suffix(ending).filter(|stem| ending.is_empty() || stem.len() > 3);
-        stem.is_some_and(|stem| ORDINARY_WORDS.contains(format!("{stem}{restored}").as_str()))
-    })
-}
-
 pub(super) fn fold(word: &str) -> String {
     if word.is_ascii() {
         return word.to_ascii_lowercase();
@@ -57,7 +31,7 @@ pub(super) fn fold(word: &str) -> String {
 }
 
 /// Thai, kana, Han and Hangul, in which a name is not set off by spaces.
-fn runs_on(c: char) -> bool {
+pub(super) fn runs_on(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }
 
