@@ -108,9 +108,9 @@ impl WebLane {
     /// The services that `tool` may ask now. A search is of no use if no result may be fetched.
     pub(super) fn providers_for(&self, tool: &str) -> Vec<Provider> {
         let allows = |tool| self.engine.allows_tool(tool);
-        let serves = |provider: &&Provider| match provider {
-            Provider::Wikipedia(_) => allows(tools::WIKIPEDIA.spec.name),
-            _ => tool != tools::WIKIPEDIA.spec.name,
+        let wikipedia = tools::WIKIPEDIA.spec.name;
+        let serves = |provider: &&Provider| {
+            if provider.is_wikipedia() { allows(wikipedia) } else { tool != wikipedia }
         };
         let is_on = allows(tool) && allows(tools::FETCH_PAGE.spec.name);
         self.providers.iter().filter(|_| is_on).filter(serves).cloned().collect()

@@ -129,14 +129,14 @@ impl WebSettings {
 /// The search services to ask.
 pub(crate) fn providers(settings: &Settings) -> Vec<Provider> {
     let Settings { searxng_url, tavily_key, web, .. } = settings;
-    let tavily = |key: &ServiceKey| Some(Provider::Tavily(TAVILY.parse().ok()?, key.0.clone()));
-    let mut providers = Vec::from_iter(searxng_url.clone().map(|url| Provider::Searxng(url.0)));
+    let tavily = |key: &ServiceKey| Some(Provider::tavily(TAVILY.parse().ok()?, key.0.clone()));
+    let mut providers = Vec::from_iter(searxng_url.clone().map(|url| Provider::searxng(url.0)));
     providers.extend(tavily_key.as_ref().and_then(tavily));
     if web.wikipedia.unwrap_or(providers.is_empty() || web.wikipedia_url.is_some()) {
         let url = web.wikipedia_url.as_ref().map_or(WIKIPEDIA, |url| url.0.as_str());
         // Its results are its own pages, so it is of no use where those may not be fetched.
         let allowed = web.rules().vet(url, Chooser::Stranger).ok();
-        providers.extend(allowed.map(|address| Provider::Wikipedia(address.url().clone())));
+        providers.extend(allowed.map(|address| Provider::wikipedia(address.url().clone())));
     }
     providers
 }

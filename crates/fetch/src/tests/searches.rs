@@ -27,13 +27,13 @@ async fn searxng_and_tavily_get_plain_words_and_give_vetted_hits() {
     let world = World::new(service);
     let fetcher = world.fetcher(Egress::default());
     for (provider, sent) in [
-        (Provider::Searxng(world.url("/")), "GET /search?q=g+tides+%26+x%3D1&format=json "),
+        (Provider::searxng(world.url("/")), "GET /search?q=g+tides+%26+x%3D1&format=json "),
         (
-            Provider::Searxng(world.url("/sx/search?q=")),
+            Provider::searxng(world.url("/sx/search?q=")),
             "GET /sx/search?q=g+tides+%26+x%3D1&format=json ",
         ),
-        (Provider::Tavily(world.url("/"), "key-1".into()), "authorization: Bearer key-1"),
-        (Provider::Tavily(world.url("/"), "key-1".into()), r#""query":"!!g tides & x=1""#),
+        (Provider::tavily(world.url("/"), "key-1".into()), "authorization: Bearer key-1"),
+        (Provider::tavily(world.url("/"), "key-1".into()), r#""query":"!!g tides & x=1""#),
     ] {
         let results = fetcher.search(&provider, "!!g tides & x=1").await.unwrap();
         let urls: Vec<_> = results.hits.iter().map(|hit| hit.address.url().as_str()).collect();
@@ -50,7 +50,7 @@ async fn wikipedia_gets_the_words_that_matter() {
         contact: Some("me@site.example".into()),
         ..Default::default()
     };
-    let provider = Provider::Wikipedia("http://wikipedia.example".parse().unwrap());
+    let provider = Provider::wikipedia("http://wikipedia.example".parse().unwrap());
     let hits =
         world.fetcher(egress).search(&provider, "What are the insource:tides?").await.unwrap().hits;
     assert_eq!(hits[0].address.url().as_str(), "http://wikipedia.example/wiki/AC/DC%3F_A_history");
@@ -66,12 +66,12 @@ async fn a_failing_service_is_named_and_a_busy_one_is_left_alone() {
     let world = World::new(service);
     let fetcher = world.fetcher(Egress::default());
     for (provider, expected) in [
-        (Provider::Searxng(world.url("/403")), FetchError::JsonOff),
-        (Provider::Searxng(world.url("/200")), FetchError::NotResults),
-        (Provider::Tavily(world.url("/401"), "key".into()), FetchError::Key),
-        (Provider::Tavily(world.url("/302"), "key".into()), FetchError::Status(302)),
-        (Provider::Wikipedia(world.url("/429")), FetchError::RateLimited),
-        (Provider::Wikipedia(world.url("/")), FetchError::RateLimited),
+        (Provider::searxng(world.url("/403")), FetchError::JsonOff),
+        (Provider::searxng(world.url("/200")), FetchError::NotResults),
+        (Provider::tavily(world.url("/401"), "key".into()), FetchError::Key),
+        (Provider::tavily(world.url("/302"), "key".into()), FetchError::Status(302)),
+        (Provider::wikipedia(world.url("/429")), FetchError::RateLimited),
+        (Provider::wikipedia(world.url("/")), FetchError::RateLimited),
     ] {
         assert_eq!(fetcher.search(&provider, "tides").await.err(), Some(expected));
     }
