@@ -27,6 +27,9 @@ const MOST_MARKS: usize = 2_000_000;
 /// A glyph this large, in points, can hide text as a shape does.
 const COVERING_EM: f64 = 48.0;
 
+/// An outline of this many ems can rub out or blot the letters. A bold look takes less.
+const HEAVY_OUTLINE: f64 = 0.035;
+
 const THICKEST_RULE: f64 = 3.0;
 const BULLET_SIZES: Range<f64> = 1.5..7.0;
 
@@ -187,6 +190,13 @@ impl<'r> Recorder<'r> {
     }
 }
 
+/// On the page, if anything is stroked.
+fn line_width(mode: &DrawMode, props: &DrawProps<'_>) -> Option<f64> {
+    let (DrawMode::Stroke(stroke) | DrawMode::FillAndStroke(_, stroke)) = mode else { return None };
+    let [a, b, c, d, ..] = props.transform.as_coeffs();
+    Some(f64::from(stroke.line_width) * (a * a + b * b).max(c * c + d * d).sqrt())
+}
+
 impl<'a> Device<'a> for Recorder<'_> {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
         if self.is_full() {
@@ -210,6 +220,11 @@ impl<'a> Device<'a> for Recorder<'_> {
         let glyphs = self.scene.glyphs.get(first..).unwrap_or_default();
         let large =
             glyphs.first().is_some_and(|glyph| glyph.em().0.max(glyph.em().1) > COVERING_EM);
+        let em = glyphs.first().map_or(f64::INFINITY, |glyph| glyph.em().1);
+        let blot =
+            line_width(mode, &props).filter(|width| *width > HEAVY_OUTLINE * em).map(|width| {
+                bounds(glyphs.iter().map(|glyph| glyph.rect)).inflate(width / 2.0, width / 2.0)
+            });
         let covers =
             glyphs.iter().filter(|glyph| pen == Pen::Fill && (large || glyph.letter.solid));
         let covers: Vec<_> = covers.map(|glyph| glyph.transform * &glyph.letter.outline).collect();
@@ -218,6 +233,9 @@ impl<'a> Device<'a> for Recorder<'_> {
         }
         if let Some(run) = self.scene.runs.last_mut() {
             run.own_shapes = self.scene.shapes.len() - run.shapes_below;
+        }
+        if let Some(blot) = blot {
+            self.add_shape(blot, Body::Part(1.0), ink);
         }
     }
 
@@ -238,10 +256,8 @@ impl<'a> Device<'a> for Recorder<'_> {
                 }
             }
         }
-        if let DrawMode::Stroke(stroke) | DrawMode::FillAndStroke(_, stroke) = mode {
-            let [a, b, c, d, ..] = props.transform.as_coeffs();
-            let scale = (a * a + b * b).max(c * c + d * d).sqrt();
-            self.add_stroke(&path, f64::from(stroke.line_width) * scale, ink);
+        if let Some(width) = line_width(mode, &props) {
+            self.add_stroke(&path, width, ink);
         }
     }
 
