@@ -13,11 +13,17 @@ const LONGEST: usize = 400;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9](?:[0-9.,]*[0-9])?|[^\s$€£%]"));
 
+pub(super) struct Operand {
+    pub value: Decimal,
+    /// A minus stands before it, or before a bracket around it.
+    pub is_negated: bool,
+}
+
 /// The value of an expression with `+ - * /` and brackets, and the numbers in it.
-pub(super) fn evaluate(expression: &str) -> Option<(Decimal, Vec<Decimal>)> {
+pub(super) fn evaluate(expression: &str) -> Option<(Decimal, Vec<Operand>)> {
     let tokens = TOKEN.find_iter(expression).map(|token| token.as_str()).peekable();
     let mut parser = Parser { tokens, operands: Vec::new() };
-    let value = if expression.len() <= LONGEST { parser.sum()? } else { return None };
+    let value = if expression.len() <= LONGEST { parser.sum(false)? } else { return None };
     let places = if value.abs() < Decimal::ONE { 4 } else { 2 };
     let value = value.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero);
     parser.tokens.next().is_none().then_some((value.normalize(), parser.operands))
@@ -25,24 +31,24 @@ pub(super) fn evaluate(expression: &str) -> Option<(Decimal, Vec<Decimal>)> {
 
 struct Parser<I: Iterator> {
     tokens: Peekable<I>,
-    operands: Vec<Decimal>,
+    operands: Vec<Operand>,
 }
 
 impl<'a, I: Iterator<Item = &'a str>> Parser<I> {
-    fn sum(&mut self) -> Option<Decimal> {
-        let mut value = self.product()?;
+    fn sum(&mut self, is_negated: bool) -> Option<Decimal> {
+        let mut value = self.product(is_negated)?;
         while let Some(sign) = self.tokens.next_if(|token| matches!(*token, "+" | "-" | "−")) {
-            let term = self.product()?;
+            let term = self.product(is_negated || sign != "+")?;
             value = if sign == "+" { value.checked_add(term) } else { value.checked_sub(term) }?;
         }
         Some(value)
     }
 
-    fn product(&mut self) -> Option<Decimal> {
-        let mut value = self.factor()?;
+    fn product(&mut self, is_negated: bool) -> Option<Decimal> {
+        let mut value = self.factor(is_negated)?;
         while let Some(sign) = self.tokens.next_if(|token| matches!(*token, "*" | "×" | "/" | "÷"))
         {
-            let factor = self.factor()?;
+            let factor = self.factor(is_negated)?;
             value = if matches!(sign, "*" | "×") {
                 value.checked_mul(factor)
             } else {
@@ -52,13 +58,13 @@ impl<'a, I: Iterator<Item = &'a str>> Parser<I> {
         Some(value)
     }
 
-    fn factor(&mut self) -> Option<Decimal> {
+    fn factor(&mut self, is_negated: bool) -> Option<Decimal> {
         match self.tokens.next()? {
-            "-" | "−" => Some(-self.factor()?),
-            "(" => self.sum().filter(|_| self.tokens.next() == Some(")")),
+            "-" | "−" => Some(-self.factor(true)?),
+            "(" => self.sum(is_negated).filter(|_| self.tokens.next() == Some(")")),
             digits => {
                 let value = digits.parse().ok().or_else(|| claims(digits).first()?.value())?;
-                self.operands.push(value);
+                self.operands.push(Operand { value, is_negated });
                 Some(value)
             }
         }

@@ -4,10 +4,6 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::answer::pattern;
-
 const CARDINALS: &str = "
     0 zero ноль нуль nol cero zéro 零
     1 one один одна одно одного одной bir ein eins un une uno una 一
@@ -133,14 +129,3 @@ pub(super) fn compound(word: &str) -> Option<u64> {
     let (units, tens) = word.split_once("und")?;
     Some(CARDINAL.get(units)? + CARDINAL.get(tens)?)
 }
-
-/// How words start that make a number beside them a negative one.
-pub(super) static FALL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)\b(?:los[est]|deficit|shortfall|f[ae]ll|drop|declin|decreas|down|reduc|lower|less",
-        r"|fewer|below|negativ|minus|shr[aiu]nk|s[lh]id|slip|cuts?\b|debit|outflow|expense|discount",
-        r"|убыт|дефицит|сни[зж]|сократ|сокращ|упал|паден|уменьш|минус|ниже|мороз|отрицат",
-        r"|zarar|kamay|pasay|verlust|rückgang|s[ai]nk|gesunken|fiel|weniger|perte|baiss|recul|moins",
-        r"|pérdida|ca[íy]|baj[aó]|disminu|menos)|[降减減亏损損跌负負]|零下|赤字",
-    ))
-});

@@ -8,10 +8,12 @@
 
 mod arithmetic;
 mod inert;
+mod known;
 mod lexicon;
 mod note;
 mod numbers;
 mod publish;
+mod sign;
 mod support;
 mod typed;
 mod words;
@@ -25,8 +27,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::inert::inert;
+use self::known::Known;
 pub(super) use self::note::note_block;
-use self::numbers::Known;
 pub(super) use self::typed::typed_values;
 pub(crate) use self::words::Words;
 use super::{Citation, Figure, pattern};
@@ -98,6 +100,7 @@ pub(crate) struct Verifier<'a> {
     sheet: &'a Sheet,
     lines: Vec<Line<'a>>,
     question: &'a str,
+    asks_for_a_size: bool,
     /// All that the writer saw.
     origins: Origins,
     /// In the order of their numbers in the answer.
@@ -158,7 +161,8 @@ impl<'a> Verifier<'a> {
         };
         let (lines, figures) =
             (sheet.lines().map(line).collect(), sheet.results.iter().map(figure_of).collect());
-        Self { sheet, lines, question, origins, citations: Vec::new(), figures }
+        let asks_for_a_size = numbers::is_about_a_size(question);
+        Self { sheet, lines, question, asks_for_a_size, origins, citations: Vec::new(), figures }
     }
 
     /// The results that the writer was shown. `R1` is the first.
@@ -218,7 +222,9 @@ impl<'a> Verifier<'a> {
             self.find_quotation(&quotation, &mut passed).ok_or(Fault::Quotation)?;
         }
         let listed = setting.listed.or_else(|| listed_inline(&claim));
-        for number in numbers::claims(&claim) {
+        for mut number in numbers::claims(&claim) {
+            // "It was 5" answers "How large was the loss?"
+            number.is_worded_as_negative.get_or_insert(self.asks_for_a_size);
             if !self.is_about_the_answer(&number, listed) {
                 self.find_number(&number, &wording, &mut passed).ok_or(Fault::Number)?;
             }

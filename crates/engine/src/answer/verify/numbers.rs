@@ -1,4 +1,4 @@
-//! Finds the numbers in a text, however they are written, and compares them by value.
+//! Finds the numbers in a text, however they are written.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,8 @@ use regex::Regex;
 use rust_decimal::Decimal;
 use unicode_normalization::UnicodeNormalization;
 
-use super::lexicon::{self, CARDINAL, IMPLIES, MULTIPLIER, SUFFIX, among};
+use super::lexicon::{self, CARDINAL, MULTIPLIER, SUFFIX, among};
+use super::sign::{self, Sign};
 use crate::answer::pattern;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -14,30 +15,23 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         r"[0-9]+(?:[.,'][0-9]+| [0-9]{3}(?-u:\b))*|\p{Han}|[\p{L}--\p{Han}]+(?:'\p{L}+)?|[^\s.-]",
     )
 });
+static BARE_FRACTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(^|[\s(|$€£−-])\.([0-9])"));
 static DIGIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Nd}"));
-static SCALE_NOTE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)thousands|millions|billions|000s|'000|тыс|млн|млрд|[$€£(] ?(?:k|m|mn|bn)\b")
-});
-
-/// Stands for a minus sign among tokens, which otherwise leave hyphens out.
-const MINUS: &str = "⊖";
-/// A writer's dash is a sign only where it can be nothing else, and a source's wherever it may be.
-static SURELY_A_MINUS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(^|[\s(|$€£])[-−]([$€£]?[0-9])"));
-static MAYBE_A_MINUS: LazyLock<Regex> = LazyLock::new(|| pattern(r"[-−–—(△▲]( ?[$€£]? ?[0-9])"));
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Number {
     /// What it may mean: `1.234` is one thing in London and another in Berlin.
-    readings: Vec<Decimal>,
+    pub readings: Vec<Decimal>,
     /// Its groups of digits, if it may be a date, a version or several numbers.
-    parts: Vec<Number>,
+    pub parts: Vec<Number>,
     /// A following `million` or the like.
-    scale: Option<Decimal>,
+    pub scale: Option<Decimal>,
     /// After `about` or the like, final zeros are rounding.
-    hedged: bool,
-    percent: bool,
-    negative: bool,
+    pub hedged: bool,
+    pub percent: bool,
+    pub sign: Sign,
+    /// As in "a loss of 5". `None` where no word points either way.
+    pub is_worded_as_negative: Option<bool>,
     /// It is a word for one, which is as often an article or a pronoun.
     idle: bool,
     pub is_a_page: bool,
@@ -58,97 +52,35 @@ impl Number {
     pub fn sure_value(&self) -> Option<Decimal> {
         let is_sure = self.readings.iter().all(|it| Some(it) == self.readings.first());
         let value = self.value().filter(|_| is_sure)?.normalize();
-        Some(if self.negative { -value } else { value })
+        Some(if self.sign == Sign::Minus { -value } else { value })
     }
 
     pub fn exactly(value: Decimal) -> Self {
         Self { readings: vec![value.abs()], ..Self::default() }
     }
-}
 
-/// The values that a text states.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Known {
-    values: Vec<Decimal>,
-    /// Those of `values` that stand after a dash or a bracket.
-    negatives: Vec<Decimal>,
-    /// It speaks of a loss or a fall, so any of its values may be given with a minus.
-    falls: bool,
-    /// They stand in a table, or under a note such as "in millions", and may have a scale.
-    scalable: bool,
-}
-
-impl Known {
-    pub fn of(text: &str) -> Self {
-        let text = folded(text);
-        let text = MAYBE_A_MINUS.replace_all(&text, format!("{MINUS}$1"));
-        let tokens = tokens(&text);
-        let (mut values, mut negatives) = (Vec::new(), Vec::new());
-        for number in read(&tokens) {
-            let parts = number.parts.iter().flat_map(|part| &part.readings);
-            let scaled = number.readings.iter().filter_map(|it| it.checked_mul(number.scale?));
-            let all = number.readings.iter().chain(parts).copied().chain(scaled);
-            negatives.extend(all.clone().filter(|_| number.negative));
-            values.extend(all);
-        }
-        values.extend(
-            tokens.iter().filter_map(|word| IMPLIES.get(word)).map(|it| Decimal::from(*it)),
-        );
-        values.extend(other_clock(&tokens).into_iter().map(Decimal::from));
-        Self { values, negatives, falls: lexicon::FALL.is_match(&text), scalable: false }
-    }
-
-    #[must_use]
-    pub fn under(mut self, caption: &str, is_a_row: bool) -> Self {
-        self.scalable = is_a_row || SCALE_NOTE.is_match(caption);
-        self.falls |= lexicon::FALL.is_match(caption);
-        self
-    }
-
-    /// Whether `claim` is one of these values, at the precision that it shows.
-    pub fn states(&self, claim: &Number) -> bool {
-        // A value too large to scale must match as it is written.
-        let has = |it: &Decimal| self.has(*it, claim).unwrap_or_else(|| self.values.contains(it));
-        claim.readings.iter().any(has)
-            || !claim.parts.is_empty() && claim.parts.iter().all(|part| self.states(part))
-    }
-
-    /// A minus that the writer adds needs grounds. One that it drops cannot be judged, as "you
-    /// paid 45" is a fair reading of -45.
-    fn candidates(&self, claim: &Number) -> &[Decimal] {
-        if claim.negative && !self.falls { &self.negatives } else { &self.values }
-    }
-
-    fn has(&self, reading: Decimal, claim: &Number) -> Option<bool> {
-        let scale = claim.scale.unwrap_or(Decimal::ONE);
-        let mut unit = Decimal::new(1, reading.scale());
-        // Rounding may take a tenth of a number at most, so that "about 100" is never 51.
-        while claim.hedged
-            && unit.checked_mul(50.into())? <= reading
-            && reading.checked_rem(unit.checked_mul(Decimal::TEN)?)?.is_zero()
-        {
-            unit = unit.checked_mul(Decimal::TEN)?;
-        }
-        let (value, slack) = (reading.checked_mul(scale)?, unit.checked_mul(scale)? / Decimal::TWO);
-        let mut factors = vec![1_u64];
-        factors.extend(claim.percent.then_some(100));
-        if self.scalable && claim.scale.is_some() {
-            factors.extend([1000, 1_000_000, 1_000_000_000]);
-        }
-        let mut known = self.candidates(claim).iter().flat_map(|known| {
-            factors.iter().filter_map(|factor| known.checked_mul((*factor).into()))
-        });
-        Some(known.any(|known| known.checked_sub(value).is_some_and(|gap| gap.abs() <= slack)))
+    /// A part of `-5 000` or of "a loss of 5 000" may be either.
+    pub fn signed_as_part_of(self, whole: &Self) -> Self {
+        let is_negative = matches!(whole.sign, Sign::Minus | Sign::Bracket);
+        Self { is_worded_as_negative: whole.is_worded_as_negative.max(Some(is_negative)), ..self }
     }
 }
 
 /// The numbers that `text` asserts.
 pub(super) fn claims(text: &str) -> Vec<Number> {
-    let text = folded(text);
-    let text = SURELY_A_MINUS.replace_all(&text, format!("${{1}}{MINUS}$2"));
-    let mut numbers = read(&tokens(&text));
+    let mut numbers = read(&tokens(&prepared(text)));
     numbers.retain(|number| !number.idle);
     numbers
+}
+
+/// Whether `text` speaks of a loss, a fall or an outlay, whose size is given with no minus.
+pub(super) fn is_about_a_size(text: &str) -> bool {
+    sign::speak_of_a_size(&tokens(&prepared(text)))
+}
+
+/// Ready to be cut into [`tokens`].
+pub(super) fn prepared(text: &str) -> String {
+    sign::marked(&BARE_FRACTION.replace_all(&folded(text), "${1}0.$2"))
 }
 
 /// In lower case, with every script's digits as 0 to 9.
@@ -171,7 +103,7 @@ fn folded(text: &str) -> String {
                 folded.extend(char::from_digit(run.count() as u32 % 10, 10));
             }
             _ => {
-                folded.extend((!before.is_numeric() || before.is_ascii()).then_some('('));
+                folded.extend((!before.is_numeric() || before.is_ascii()).then_some('['));
                 folded.extend(c.nfkc());
             }
         }
@@ -180,13 +112,14 @@ fn folded(text: &str) -> String {
     folded
 }
 
-fn tokens(folded: &str) -> Vec<&str> {
-    TOKEN.find_iter(folded).map(|token| token.as_str()).collect()
+pub(super) fn tokens(prepared: &str) -> Vec<&str> {
+    TOKEN.find_iter(prepared).map(|token| token.as_str()).collect()
 }
 
-fn read(tokens: &[&str]) -> Vec<Number> {
+pub(super) fn read(tokens: &[&str]) -> Vec<Number> {
     let is_english = tokens.iter().any(|word| among(lexicon::ENGLISH, word));
     let word = |at: Option<usize>| at.and_then(|at| tokens.get(at)).copied().unwrap_or("\n");
+    let wording = sign::Wording::of(tokens);
     let (mut numbers, mut at) = (Vec::<Number>::new(), 0);
     while let Some(rest @ [first, ..]) = tokens.get(at..) {
         let (mut number, mut length) = if first.starts_with(|c: char| c.is_ascii_digit()) {
@@ -198,8 +131,9 @@ fn read(tokens: &[&str]) -> Vec<Number> {
             continue;
         };
         let back = |steps| word(at.checked_sub(steps));
-        number.negative = back(1) == MINUS || back(2) == MINUS && among("$ € £", back(1));
-        let mut unsigned = (1..=3).map(back).filter(|word| *word != MINUS);
+        number.sign = Sign::of(back(if among("$ € £", back(1)) { 2 } else { 1 }));
+        number.is_worded_as_negative = wording.around(at);
+        let mut unsigned = (1..=3).map(back).filter(|word| Sign::of(word) == Sign::None);
         let before = [(); 2].map(|()| unsigned.next().unwrap_or("\n"));
         let next = word(Some(at + length));
         let is_money = before.iter().any(|word| among("$ € £ usd eur gbp", word));
@@ -302,111 +236,4 @@ fn in_words(words: &[&str], is_english: bool) -> Option<(u64, usize)> {
         taken = count;
     }
     (taken > 0).then_some((total.checked_add(group)?, taken))
-}
-
-/// The hours of the times in a text, as the other kind of clock shows them.
-fn other_clock(tokens: &[&str]) -> Vec<u32> {
-    let mut hours = Vec::new();
-    for (at, token) in tokens.iter().enumerate() {
-        let Ok(hour @ 0..=24) = token.parse::<u32>() else { continue };
-        match tokens.get(at + 1..).unwrap_or_default() {
-            ["pm", ..] | ["p", "m", ..] | [":", _, "pm", ..] | [":", _, "p", "m", ..] => {
-                hours.extend([hour % 12 + 12, 0])
-            }
-            ["am", ..] | ["a", "m", ..] => hours.push(0),
-            [":", minutes, ..] if minutes.len() == 2 => hours.push((hour + 11) % 12 + 1),
-            _ => {}
-        }
-    }
-    hours
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    fn supports(source: &str, sentence: &str) -> bool {
-        claims(sentence).iter().all(|claim| Known::of(source).states(claim))
-    }
-
-    #[test]
-    fn the_same_value_passes_however_it_is_written() {
-        for (source, sentence) in [
-            ("1,234,567.50 dollars", "1 234 567,50, or 1.234.567,5, or $1.2 million, or $1.23m"),
-            ("1,234 staff", "about 1,200 staff"),
-            ("a rise of 12.46%", "12.5%, roughly 12 per cent"),
-            ("a share of 0.25", "25%"),
-            ("from 5 to 7 million", "from 5 to 7,000,000, that is seven million"),
-            ("on 5 March 2024", "on 2024-03-05, or 05.03.2024"),
-            ("until 17:30", "until 5:30 pm"),
-            ("until 5 p.m.", "until 17:00"),
-            (
-                "125 days",
-                "one hundred and twenty-five, сто двадцать пять, bir yuz yigirma besh, 一百二十五",
-            ),
-            ("thirty days and 94 beds", "30, ٣٠, ३०, ３０; vierundneunzig; quatre-vingt-quatorze"),
-            ("between 20 and 5", "between twenty and five"),
-            ("the third quarter, 40 square metres", "Q3, 40 m²"),
-            ("Margin\t−5.2%\t(1,234)\t利润为-7", "-5.2%, about -$1,200 and −7"),
-            ("a net loss of 5 million", "-5 million"),
-            ("выручка снизилась на 5%", "-5%"),
-            ("Coffee\t-45.00", "you paid 45"),
-            ("5 to 7, 19", "5-7, 5%-7%, $5-$7, 5 - 7, 5月-7月, COVID-19"),
-            ("nothing", "One of them, once, seized no one's millions"),
-        ] {
-            assert!(supports(source, sentence), "{sentence}: {:?}", claims(sentence));
-        }
-    }
-
-    #[test]
-    fn another_value_fails_however_it_is_written() {
-        for sentence in [
-            "31",
-            "-30",
-            "a change of −12.46%",
-            "(-$1,234)",
-            "4,000",
-            "4.000",
-            "4 million",
-            "4k",
-            "1,200",
-            "about 1,000",
-            "12.4",
-            "30.6",
-            "thirty-one",
-            "a thousand",
-            "four hundred",
-            "сорок",
-            "qirq besh",
-            "zweihundert",
-            "doce mil",
-            "٤٢",
-            "४२",
-            "４２",
-            "⁴²",
-            "㊷",
-            "四十二",
-            "12345678901234567890123456789012345",
-        ] {
-            assert!(!supports("30 days, 4 rooms, 1,234 staff, 12.46%", sentence), "{sentence}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(3),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn a_text_supports_itself(
-            text in "([0-9]{1,12}|[., :%'-]| about | trillion | hundred | nine |٣|½|万){0,12}"
-        ) {
-            prop_assert!(supports(&text, &text), "{:?}", claims(&text));
-        }
-    }
 }

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::numbers::{Known, Number};
+use super::known::Known;
+use super::numbers::{Number, is_about_a_size};
 use super::{
     Fault, Line, Passed, Verifier, Words, arithmetic, figure, figure_of, without_citations, words,
 };
@@ -125,9 +126,12 @@ impl Verifier<'_> {
         passed: &mut Passed,
     ) -> Result<String, Fault> {
         let mut failed = false;
+        let is_a_size = self.asks_for_a_size || is_about_a_size(text);
         let filled = REFERENCE.replace_all(text, |found: &Captures<'_>| {
             let figure = match (found.get(1), found.get(2)) {
-                (Some(expression), _) => self.compute(expression.as_str(), wording, passed),
+                (Some(expression), _) => {
+                    self.compute(expression.as_str(), wording, is_a_size, passed)
+                }
                 (_, Some(cell)) => CELL.captures(cell.as_str()).and_then(|cell| self.cell(&cell)),
                 _ => return String::new(),
             };
@@ -152,7 +156,14 @@ impl Verifier<'_> {
         Some(figure(result, cell.clone()))
     }
 
-    fn compute(&self, expression: &str, wording: &Words, passed: &mut Passed) -> Option<Figure> {
+    /// A negative number enters an expression with a minus, unless the sentence is about its size.
+    fn compute(
+        &self,
+        expression: &str,
+        wording: &Words,
+        is_a_size: bool,
+        passed: &mut Passed,
+    ) -> Option<Figure> {
         let mut cells = Vec::new();
         let expression = CELL.replace_all(expression.trim(), |reference: &Captures<'_>| {
             let cell = self.cell(reference);
@@ -168,7 +179,9 @@ impl Verifier<'_> {
             abstains: false,
         };
         let mut is_grounded = false;
-        for operand in operands.into_iter().map(Number::exactly) {
+        for arithmetic::Operand { value, is_negated } in operands {
+            let mut operand = Number::exactly(value);
+            operand.is_worded_as_negative = Some(is_negated || is_a_size);
             let found = self.find_number(&operand, wording, &mut support).is_some();
             is_grounded |= found;
             (found || CONSTANTS.iter().any(|constant| operand.is(*constant))).then_some(())?;
