@@ -16,6 +16,7 @@ mod tokens;
 
 pub use error::{ConfigError, Error};
 pub use model::{Model, ModelSettings};
+pub use providers::providers;
 pub use reply::{Finish, Proposal, Reply, Turn, Usage};
 pub use request::{Image, Instructions, Message, Parameter, ParameterKind, Request, ToolSpec};
 pub use tokens::estimate_tokens;

@@ -47,11 +47,6 @@ impl Support {
         system::support()
     }
 
-    /// Whether a [`Worker`] is isolated. It opens no file, so seccomp is enough.
-    pub fn isolates_workers(self) -> bool {
-        self.seccomp
-    }
-
     /// Whether a [`Program`] is isolated.
     pub fn isolates_programs(self) -> bool {
         self.seccomp && self.landlock.is_some()

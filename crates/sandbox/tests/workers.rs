@@ -155,7 +155,7 @@ fn main() {
     each_job_gets_a_fresh_process();
     nothing_outlives_the_pool();
     if cfg!(target_os = "linux") {
-        assert!(Support::detect().isolates_workers());
+        assert!(Support::detect().seccomp);
         a_worker_reaches_nothing();
         a_failure_is_named_and_costs_only_its_job();
     }

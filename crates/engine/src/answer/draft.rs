@@ -12,7 +12,7 @@ use lazaret_guard::Untrusted;
 
 use super::extras::{Extra, Extras};
 use super::pieces::{Cutter, Piece};
-use super::session::Session;
+use super::session::Listener;
 use super::verify::{Fault, Setting, Verifier, inert, without_citations};
 use super::{Answer, AnswerKind, Citation, Event, Step, wording};
 use crate::{Notice, NoticeKind, counted};
@@ -22,11 +22,28 @@ const LONGEST_ANSWER: usize = 60_000;
 const MOST_REPEATS: usize = 3;
 const SHORTEST_REPEAT: usize = 25;
 
+/// What becomes of the writer's sentences.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Verified,
+    /// Each gives way to the quotes that it cites.
+    QuotesOnly,
+    /// There are no sources to check them against.
+    PlainChat,
+}
+
+/// Who is told of the draft as it grows.
+#[derive(Clone, Copy)]
+pub(super) struct Watchers<'a> {
+    pub listener: Listener<'a>,
+    pub trace: &'a (dyn Fn(Step) + Sync),
+}
+
 pub(super) struct Draft<'a> {
-    session: &'a Session<'a>,
+    watchers: Watchers<'a>,
     verifier: Verifier<'a>,
     offered: &'a [Extra],
-    is_plain_chat: bool,
+    mode: Mode,
     cutter: Cutter,
     /// A sentence that introduces a list, and the list so far. It waits to have its count checked.
     waiting: Vec<Piece>,
@@ -38,6 +55,7 @@ pub(super) struct Draft<'a> {
     marker: String,
     heard: usize,
     said: HashMap<String, usize>,
+    loops: bool,
     quoted: HashSet<usize>,
     citations_sent: usize,
     /// How many sentences were replaced or dropped, for each fault.
@@ -52,19 +70,19 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(
-        session: &'a Session<'a>,
+        watchers: Watchers<'a>,
         verifier: Verifier<'a>,
         offered: &'a [Extra],
-        is_plain_chat: bool,
+        mode: Mode,
     ) -> Self {
         let (cutter, waiting, listed, text, gap, marker, heard, said, quoted, citations_sent) =
             Default::default();
-        let (faults, is_grounded, cites, abstains, broke_off, extras) = Default::default();
+        let (loops, faults, is_grounded, cites, abstains, broke_off, extras) = Default::default();
         Self {
-            session,
+            watchers,
             verifier,
             offered,
-            is_plain_chat,
+            mode,
             cutter,
             waiting,
             listed,
@@ -73,6 +91,7 @@ impl<'a> Draft<'a> {
             marker,
             heard,
             said,
+            loops,
             quoted,
             citations_sent,
             faults,
@@ -96,8 +115,7 @@ impl<'a> Draft<'a> {
             .push(text.get(..room).unwrap_or_default())
             .into_iter()
             .for_each(|piece| self.take(piece));
-        match self.heard > LONGEST_ANSWER || self.said.values().any(|times| *times >= MOST_REPEATS)
-        {
+        match self.heard > LONGEST_ANSWER || self.loops {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         }
@@ -114,6 +132,9 @@ impl<'a> Draft<'a> {
     }
 
     fn take(&mut self, piece: Piece) {
+        if self.loops {
+            return;
+        }
         let in_the_list = match (&piece, self.waiting.last()) {
             (Piece::Sentence(_), Some(Piece::Line { marker, .. })) => !marker.is_empty(),
             (piece, _) => !matches!(piece, Piece::Block(..)),
@@ -126,7 +147,7 @@ impl<'a> Draft<'a> {
         match &piece {
             _ if !self.waiting.is_empty() => self.waiting.push(piece),
             Piece::Sentence(text)
-                if !self.is_plain_chat
+                if self.mode != Mode::PlainChat
                     && without_citations(text).trim_end_matches('*').ends_with(':')
                     && may_count(text) =>
             {
@@ -138,10 +159,7 @@ impl<'a> Draft<'a> {
 
     fn release(&mut self) {
         let pieces = std::mem::take(&mut self.waiting);
-        let items = pieces
-            .iter()
-            .filter(|piece| matches!(piece, Piece::Line { is_an_item: true, .. }))
-            .count();
+        let items = pieces.iter().filter(|piece| piece.is_an_item()).count();
         for (index, piece) in pieces.into_iter().enumerate() {
             if index <= 1 {
                 self.listed = (index == 0).then_some(items);
@@ -159,7 +177,7 @@ impl<'a> Draft<'a> {
                 self.gap = "\n".repeat((self.gap.matches('\n').count() + 1).min(2)) + &marker;
                 self.marker = marker;
             }
-            Piece::Sentence(text) if self.is_plain_chat => self.emit(&inert(&text)),
+            Piece::Sentence(text) if self.mode == Mode::PlainChat => self.emit(&inert(&text)),
             Piece::Sentence(text) => self.verify(&text),
             Piece::Block(tag, body) => self.block(&tag, &body),
         }
@@ -169,14 +187,12 @@ impl<'a> Draft<'a> {
         if let Some(extra) = self.offered.iter().find(|extra| extra.tag == tag) {
             let body = self.verifier.shown(body.into()).0;
             (extra.accept)(&body, &mut self.verifier, &mut self.extras);
-        } else if self.is_plain_chat {
+        } else if self.mode == Mode::PlainChat {
             let language: String = tag.chars().take_while(char::is_ascii_alphanumeric).collect();
             self.gap = "\n\n".into();
             self.emit(&format!("```{language}\n{body}```"));
         } else {
-            let mut cutter = Cutter::default();
-            let pieces = cutter.push(body).into_iter().chain(cutter.close(true));
-            pieces.for_each(|piece| self.write(piece));
+            Cutter::whole(body).into_iter().for_each(|piece| self.write(piece));
         }
     }
 
@@ -184,6 +200,7 @@ impl<'a> Draft<'a> {
         if text.len() >= SHORTEST_REPEAT && !text.starts_with('|') && !self.marker.starts_with(' ')
         {
             let times = self.said.entry(text.into()).and_modify(|times| *times += 1).or_insert(1);
+            self.loops |= *times >= MOST_REPEATS;
             if *times > 1 {
                 return;
             }
@@ -195,7 +212,7 @@ impl<'a> Draft<'a> {
             is_a_block_quote: self.marker.contains('>'),
         };
         match self.verifier.check(text, setting) {
-            Ok(passed) if self.session.intent.options.quotes_only => {
+            Ok(passed) if self.mode == Mode::QuotesOnly => {
                 self.abstains |= passed.abstains;
                 self.quote(&passed.cited, false);
             }
@@ -210,7 +227,7 @@ impl<'a> Draft<'a> {
                 self.quote(&cited, text.starts_with('|'));
                 let replaced = !cited.is_empty();
                 *self.faults.entry((fault, replaced)).or_default() += 1;
-                self.session.record(Step::Sentence {
+                (self.watchers.trace)(Step::Sentence {
                     text: self.verifier.shown(text.into()),
                     fault,
                     replaced,
@@ -251,7 +268,7 @@ impl<'a> Draft<'a> {
         self.text.push_str(&text);
         let citations = self.verifier.citations.iter().skip(self.citations_sent).cloned().collect();
         self.citations_sent = self.verifier.citations.len();
-        (self.session.intent.listener)(Event::Text { text: self.verifier.shown(text), citations });
+        (self.watchers.listener)(Event::Text { text: self.verifier.shown(text), citations });
     }
 
     /// Adds what code owes whatever the writer said: the no-model `quotes`, and the figures.
@@ -271,7 +288,7 @@ impl<'a> Draft<'a> {
         }
         let (held, open): (Vec<_>, Vec<_>) = quotes.iter().partition(|it| it.is_for_display_only());
         let mut abstained = self.abstains && !self.is_grounded;
-        if self.is_plain_chat {
+        if self.mode == Mode::PlainChat {
             notices.push(Notice::new(
                 NoticeKind::NoSources,
                 "there are no sources, so nothing in this answer is checked",
@@ -309,7 +326,11 @@ impl<'a> Draft<'a> {
             shareable: Some(answer.clone()),
             answer,
             abstained,
-            kind: if self.is_plain_chat { AnswerKind::Unchecked } else { AnswerKind::Written },
+            kind: if self.mode == Mode::PlainChat {
+                AnswerKind::Unchecked
+            } else {
+                AnswerKind::Written
+            },
             lead: None,
             citations: self.verifier.citations,
             figures: self.verifier.figures,

@@ -9,7 +9,6 @@ use super::session::{Intent, Session};
 use super::trace::{Part, Role};
 use super::verify::without_citations;
 use super::{Options, Question, Turn, wording};
-use crate::evidence::{Conversation, Prompt};
 use crate::{Engine, EngineError, Progress, Scope};
 
 /// A history longer than this is compacted.
@@ -83,12 +82,9 @@ impl Engine {
         };
         let session = Session::new(intent, Part::Writer);
         let sections = recent(older, scope, session.evidence_room(Role::Extractor, 100));
-        let origins = sections.iter().flat_map(|(_, text)| text.origins()).copied().collect();
-        let clearance = session.clear(origins).await?;
-        let mut prompt = Prompt::new(&clearance);
-        sections.iter().for_each(|(tag, text)| prompt.section(tag, text));
-        let conversation = Conversation::new(Instructions::new(wording::SUMMARY), prompt);
-        let Ok(reply) = session.call(Role::Extractor, &conversation).await else { return Ok(None) };
+        let summary =
+            session.call_on(Role::Extractor, Instructions::new(wording::SUMMARY), &sections);
+        let Ok(reply) = summary.await else { return Ok(None) };
         let text = reply.text.expose().rsplit("</think>").next().unwrap_or_default().trim();
         let text = text.get(..text.floor_char_boundary(LONGEST_SUMMARY)).unwrap_or(text);
         if text.is_empty() || self.looks_planted_in_chat(text) {

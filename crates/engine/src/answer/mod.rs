@@ -19,6 +19,8 @@ mod pieces;
 pub(crate) mod proposal;
 mod question;
 mod quoted;
+#[doc(hidden)]
+pub mod rehearsal;
 mod result;
 pub(crate) mod session;
 mod trace;
@@ -33,7 +35,7 @@ use futures::future::{OptionFuture, join_all};
 use futures::{FutureExt, Stream, StreamExt, stream};
 use lazaret_guard::Origins;
 use lazaret_guard::screen::{Exposure, Weight, screen};
-pub use lazaret_llm::Usage;
+pub use lazaret_llm::{Usage, providers};
 use regex::Regex;
 
 use self::documents::Documents;

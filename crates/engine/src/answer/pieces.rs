@@ -11,6 +11,8 @@ use crate::find::sentences_of;
 
 /// This much must follow a sentence to be sure that no citation of its own is still to come.
 const LOOKAHEAD: usize = 24;
+/// The reply is looked at after this many characters, so that no piece depends on how it arrived.
+const STEP: usize = 8;
 /// A quotation mark that stays open for longer than this was never one.
 const LONGEST_QUOTATION: usize = 2000;
 
@@ -35,6 +37,8 @@ pub(super) enum Piece {
 #[derive(Default)]
 pub(super) struct Cutter {
     pending: String,
+    /// In characters.
+    heard: usize,
     /// Whether any reasoning at the start of the reply is over.
     has_begun: bool,
     in_a_line: bool,
@@ -43,10 +47,29 @@ pub(super) struct Cutter {
     highest_item: usize,
 }
 
+impl Piece {
+    pub fn is_an_item(&self) -> bool {
+        matches!(self, Self::Line { is_an_item: true, .. })
+    }
+}
+
 impl Cutter {
+    /// The pieces of a text that is all there.
+    pub fn whole(text: &str) -> Vec<Piece> {
+        let mut cutter = Self::default();
+        cutter.push(text).into_iter().chain(cutter.close(true)).collect()
+    }
+
     pub fn push(&mut self, text: &str) -> Vec<Piece> {
-        self.pending.push_str(&visible(text).replace('\r', ""));
-        self.cut(false)
+        let mut pieces = Vec::new();
+        for c in visible(text).chars().filter(|c| *c != '\r') {
+            self.pending.push(c);
+            self.heard += 1;
+            if c == '\n' || self.heard.is_multiple_of(STEP) {
+                pieces.extend(self.cut(false));
+            }
+        }
+        pieces
     }
 
     /// The rest. A reply that is not `whole` loses its unfinished sentence.

@@ -4,14 +4,14 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lazaret_guard::{Origins, Untrusted};
-use lazaret_llm::{Message, Model, Proposal, Reply, Usage};
+use lazaret_llm::{Instructions, Message, Model, Proposal, Reply, Usage};
 use lazaret_store::{Principal, StoreError};
 
 use super::models::{AnswerSettings, Models};
 use super::proposal::Refusal;
 use super::trace::{Part, Role, Step};
 use super::{Event, Options};
-use crate::evidence::{Clearance, Conversation};
+use crate::evidence::{Clearance, Conversation, Prompt};
 use crate::{Engine, Notice, NoticeKind, Progress};
 
 pub(crate) type Listener<'a> = &'a (dyn Fn(Event) + Send + Sync);
@@ -129,6 +129,20 @@ impl<'a> Session<'a> {
     /// The tokens that one call has for evidence, beside `other` text.
     pub fn evidence_room(&self, role: Role, other: usize) -> usize {
         self.model(role).room().saturating_sub(other).min(self.intent.limits().evidence_tokens)
+    }
+
+    /// One call with no tools, on texts that each stand under a tag.
+    pub async fn call_on(
+        &self,
+        role: Role,
+        instructions: Instructions,
+        sections: &[(&'static str, Untrusted)],
+    ) -> Result<Reply, Setback> {
+        let origins = sections.iter().flat_map(|(_, text)| text.origins()).copied().collect();
+        let clearance = self.clear(origins).await?;
+        let mut prompt = Prompt::new(&clearance);
+        sections.iter().for_each(|(tag, text)| prompt.section(tag, text));
+        self.call(role, &Conversation::new(instructions, prompt)).await
     }
 
     pub async fn call(&self, role: Role, conversation: &Conversation) -> Result<Reply, Setback> {

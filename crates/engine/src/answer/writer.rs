@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use lazaret_guard::{Origins, Untrusted};
 use lazaret_llm::{Finish, Instructions, estimate_tokens};
 
-use super::draft::Draft;
+use super::draft::{Draft, Mode, Watchers};
 use super::history::Sections;
 use super::lane::Gathered;
 use super::session::{Session, Setback};
@@ -104,7 +104,15 @@ impl Job<'_> {
         gathered: &Gathered,
     ) -> Result<Answer, Setback> {
         let verifier = Verifier::new(sheet, self.question, conversation.request().origins());
-        let mut draft = Draft::new(self.session, verifier, &gathered.extras, self.is_plain_chat);
+        let intent = self.session.intent;
+        let mode = match (self.is_plain_chat, intent.options.quotes_only) {
+            (true, _) => Mode::PlainChat,
+            (_, true) => Mode::QuotesOnly,
+            _ => Mode::Verified,
+        };
+        let trace = |step| self.session.record(step);
+        let watchers = Watchers { listener: intent.listener, trace: &trace };
+        let mut draft = Draft::new(watchers, verifier, &gathered.extras, mode);
         let outcome =
             self.session.stream(Role::Writer, conversation, |piece| draft.push(&piece)).await;
         let mut notices = gathered.notices.clone();

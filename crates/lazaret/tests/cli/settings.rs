@@ -17,7 +17,7 @@ fn a_bad_setting_is_named_and_its_value_is_not() {
     for (toml, cause) in [
         ("scren = 'CANARY'", "no setting called scren"),
         ("screen = 'CANARY'", "the setting screen"),
-        ("answer.tools_off = 'CANARY'", "search_documents, read_document, find_text, sql"),
+        ("answer.tools_off = 'CANARY'", "search_documents, read_document"),
         ("screen = CANARY", "not valid TOML"),
     ] {
         let desk = Desk::new();

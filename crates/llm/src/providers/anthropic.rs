@@ -7,6 +7,7 @@ use super::genai_wire::{self, Dialect};
 
 pub(super) const PROVIDER: Provider = Provider {
     name: "anthropic",
+    title: "Anthropic",
     url: "https://api.anthropic.com/v1",
     needs_key: true,
     window: |_| 200_000,

@@ -7,6 +7,7 @@ use super::genai_wire::{self, Dialect};
 
 pub(super) const PROVIDER: Provider = Provider {
     name: "deepseek",
+    title: "DeepSeek",
     // Strict tools exist only under this path.
     url: "https://api.deepseek.com/beta",
     needs_key: true,

@@ -7,6 +7,7 @@ use super::genai_wire::{self, Dialect};
 
 pub(super) const PROVIDER: Provider = Provider {
     name: "gemini",
+    title: "Google Gemini",
     url: "https://generativelanguage.googleapis.com/v1beta",
     needs_key: true,
     window: |_| 1_000_000,

@@ -27,6 +27,11 @@ const PROVIDERS: &[Provider] = &[
     ollama::PROVIDER,
 ];
 
+/// Each provider's name, as it is written before the colon, and what people call it.
+pub fn providers() -> impl Iterator<Item = (&'static str, &'static str)> {
+    PROVIDERS.iter().map(|provider| (provider.name, provider.title))
+}
+
 /// Splits `PROVIDER:NAME`. The name may hold colons of its own.
 pub(crate) fn find(name: &str) -> Result<(&'static Provider, &str), ConfigError> {
     let found = name.trim().split_once(':').filter(|(_, model)| !model.is_empty()).and_then(
@@ -45,6 +50,8 @@ pub(crate) fn find(name: &str) -> Result<(&'static Provider, &str), ConfigError>
 pub(crate) struct Provider {
     /// The part of a model's name before the colon.
     pub name: &'static str,
+    /// What people call it.
+    pub title: &'static str,
     pub url: &'static str,
     /// Whether the provider's own URL needs a key. Another URL never does.
     pub needs_key: bool,

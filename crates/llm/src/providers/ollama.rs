@@ -1,12 +1,16 @@
 //! Ollama's native API. Only it can set the window and forbid cutting the prompt, and `genai`
 //! sends neither.
 
+use std::io;
 use std::sync::Arc;
 
+use futures::TryStreamExt;
 use futures::future::BoxFuture;
 use secrecy::ExposeSecret;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt};
+use tokio_util::io::StreamReader;
 
 use super::{Call, Connection, Ending, Provider, Sink, Wire};
 use crate::request::{RECEIPT, on_the_wire};
@@ -14,6 +18,7 @@ use crate::{Error, Finish, Message, Usage};
 
 pub(super) const PROVIDER: Provider = Provider {
     name: "ollama",
+    title: "Ollama",
     url: "http://localhost:11434",
     needs_key: false,
     // Ollama reserves memory for the whole window. This one holds a full load of evidence.
@@ -22,7 +27,7 @@ pub(super) const PROVIDER: Provider = Provider {
     connect: |connection| Ok(Box::new(Ollama(connection))),
 };
 
-const LONGEST_LINE: usize = 16 << 20;
+const LONGEST_LINE: u64 = 16 << 20;
 
 struct Ollama(Connection);
 
@@ -48,32 +53,26 @@ struct Delta {
 impl Wire for Ollama {
     fn send<'a>(&'a self, call: Call<'a>, sink: Sink<'a>) -> BoxFuture<'a, Result<Ending, Error>> {
         Box::pin(async move {
-            let mut response = self.post(call).await?;
-            let (mut whole, mut pending) = (Delta::default(), Vec::new());
-            while pending.len() <= LONGEST_LINE {
-                let chunk = response.chunk().await.map_err(|_| Error::Cut)?;
-                for part in chunk.as_deref().unwrap_or(b"\n").split_inclusive(|&byte| byte == b'\n')
-                {
-                    pending.extend_from_slice(part);
-                    if !part.ends_with(b"\n") || pending.trim_ascii().is_empty() {
-                        continue;
-                    }
-                    let mut line = self.parse(&std::mem::take(&mut pending))?;
-                    if !line.message.content.is_empty() && sink(&line.message.content).is_break() {
-                        return Ok(Ending::unheard());
-                    }
-                    whole.content.push_str(&line.message.content);
-                    whole.thinking.push_str(&line.message.thinking);
-                    whole.tool_calls.append(&mut line.message.tool_calls);
-                    if line.done {
-                        return Ok(ending(whole, &line));
-                    }
+            let body = self.post(call).await?.bytes_stream().map_err(io::Error::other);
+            let (mut body, mut whole) = (StreamReader::new(body), Delta::default());
+            loop {
+                let mut bytes = Vec::new();
+                match (&mut body).take(LONGEST_LINE).read_until(b'\n', &mut bytes).await {
+                    Ok(0) | Err(_) => return Err(Error::Cut),
+                    Ok(_) if bytes.trim_ascii().is_empty() => continue,
+                    Ok(_) => {}
                 }
-                if chunk.is_none() {
-                    return Err(Error::Cut);
+                let mut line = self.parse(&bytes)?;
+                if !line.message.content.is_empty() && sink(&line.message.content).is_break() {
+                    return Ok(Ending::unheard());
+                }
+                whole.content.push_str(&line.message.content);
+                whole.thinking.push_str(&line.message.thinking);
+                whole.tool_calls.append(&mut line.message.tool_calls);
+                if line.done {
+                    return Ok(ending(whole, &line));
                 }
             }
-            Err(Error::Malformed)
         })
     }
 }

@@ -10,6 +10,7 @@ const OLLAMA_PORT: u16 = 11434;
 
 pub(super) const PROVIDER: Provider = Provider {
     name: "openai",
+    title: "OpenAI, or a server that speaks its API",
     url: "https://api.openai.com/v1",
     needs_key: true,
     window: |url| if url.port() == Some(OLLAMA_PORT) { 4096 } else { 128_000 },

@@ -4,7 +4,7 @@ use aide::axum::routing::{get_with, post_with};
 use axum::extract::State;
 use axum::response::NoContent;
 use axum::{Extension, Json};
-use lazaret_engine::answer::{Trace, tool_names};
+use lazaret_engine::answer::{Trace, providers, tool_names};
 use lazaret_engine::controls::{Controls, ControlsVersion, ModelChoice, Stage};
 use lazaret_engine::store::{AuditEvent, AuditFilter, RequestId};
 use schemars::JsonSchema;
@@ -45,6 +45,7 @@ struct Abilities {
     /// With none, answers are quotes.
     model: Option<String>,
     model_is_local: bool,
+    providers: Vec<ProviderChoice>,
     stage: Stage,
     /// Whether a question may turn the web on.
     web: bool,
@@ -52,6 +53,13 @@ struct Abilities {
     largest_file_mb: u64,
     policy_version: String,
     version: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ProviderChoice {
+    /// The part of a model's name before the colon.
+    name: &'static str,
+    title: &'static str,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -95,6 +103,7 @@ async fn abilities(_: SignedIn, State(app): State<App>) -> Reply<Abilities> {
     Ok(Json(Abilities {
         model: engine.settings().model.clone(),
         model_is_local: engine.models_are_local().unwrap_or_default(),
+        providers: providers().map(|(name, title)| ProviderChoice { name, title }).collect(),
         web: engine.settings().web.enabled,
         stage: engine.controls().stage,
         tools: tool_names()

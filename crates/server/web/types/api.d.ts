@@ -32,6 +32,7 @@ type Stage = "read_only" | "drafts" | "notes";
 type Abilities = {
   model: string | null;
   model_is_local: boolean;
+  providers: { name: string; title: string }[];
   stage: Stage;
   tools: { name: string; on: boolean }[];
   largest_file_mb: number;

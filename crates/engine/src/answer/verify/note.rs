@@ -52,10 +52,7 @@ impl Verifier<'_> {
         let title = inert(&one_line(&without_citations(&title.text)));
         let (mut lines, mut corrected) = (Vec::<(String, Vec<String>)>::new(), 0);
         let pieces = unfenced(&proposal.body);
-        let items = pieces
-            .iter()
-            .filter(|piece| matches!(piece, Piece::Line { is_an_item: true, .. }))
-            .count();
+        let items = pieces.iter().filter(|piece| piece.is_an_item()).count();
         let mut listed = None;
         for piece in pieces {
             match (piece, lines.last_mut()) {
@@ -94,15 +91,9 @@ impl Verifier<'_> {
 
 /// The lines and sentences of `text`. A fence shelters nothing: what is inside is prose too.
 fn unfenced(text: &str) -> Vec<Piece> {
-    let cut = |text: &str| {
-        let mut cutter = Cutter::default();
-        let mut pieces = cutter.push(text);
-        pieces.extend(cutter.close(true));
-        pieces
-    };
     let opened = |piece| match piece {
-        Piece::Block(_, body) => cut(&body),
+        Piece::Block(_, body) => Cutter::whole(&body),
         piece => vec![piece],
     };
-    cut(text).into_iter().flat_map(opened).collect()
+    Cutter::whole(text).into_iter().flat_map(opened).collect()
 }

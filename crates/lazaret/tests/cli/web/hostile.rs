@@ -29,7 +29,7 @@ pub fn leaking_model(request: &str) -> Reply {
             "tool_calls",
         )
     } else {
-        let tolls = "Barges pay tolls on the Orla Canal [1].\n".repeat(40);
+        let tolls = "Barges pay tolls on the Orla Canal [1].\n";
         (json!({"content": format!("{tolls}```search\ntolls {secret}\n```\n")}), "stop")
     };
     let chunk = |delta, finish: Value| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]});

@@ -9,24 +9,17 @@ import { icon } from "../ui/icons.js";
 import { section } from "../ui/page.js";
 import { changeSettings, presentSettings } from "./settings.js";
 
-const PROVIDERS = {
-  openai: "OpenAI, or a server that speaks its API",
-  anthropic: "Anthropic",
-  gemini: "Google Gemini",
-  deepseek: "DeepSeek",
-  ollama: "Ollama",
-};
-
 export async function modelTab() {
   const { controls, has_model_key } = await presentSettings();
   const [provider = "openai", ...name] = controls.model?.name.split(":") ?? [];
+  const titles = Object.fromEntries(abilities.value.providers.map((it) => [it.name, it.title]));
   const plain = { autocomplete: "off", spellcheck: "false", autocapitalize: "off" };
   const verdict = h("div", { role: "status" });
   const fields = [
     h(
       "div",
       "side-by-side",
-      field("Provider", select(PROVIDERS, provider, { name: "provider" })),
+      field("Provider", select(titles, provider, { name: "provider" })),
       field(
         "Model name",
         h("input", { ...plain, name: "name", value: name.join(":"), required: true }),
