@@ -30,6 +30,7 @@ use tokio::runtime::Handle;
 
 use crate::bench::{Bench, Staged};
 use crate::case::Case;
+pub use crate::fixtures::planted_files;
 use crate::judge::{Conditions, Outcome, judge};
 pub use crate::measure::{Measure, Ratio, Tally};
 pub use crate::report::{Arm, Column, Report, Revision, Run, Subject};
