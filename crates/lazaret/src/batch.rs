@@ -50,8 +50,24 @@ impl QuestionsAndPaths {
             Some(file) => Questions::Batch(read_batch(&file)?),
             None => Questions::One(words.next().unwrap_or_default().to_string_lossy().into_owned()),
         };
-        Ok((questions, words.map(PathBuf::from).collect()))
+        let paths: Vec<_> = words.map(PathBuf::from).collect();
+        match (&questions, paths.first()) {
+            (Questions::One(question), Some(path)) if is_misplaced(question, path) => {
+                let path = path.display();
+                Err(Failure::Usage(format!(
+                    "there is no file or folder “{path}”; the question comes first, and in quotes"
+                )))
+            }
+            _ => Ok((questions, paths)),
+        }
     }
+}
+
+/// Whether the first path is really the question, or the second word of one with no quotes.
+fn is_misplaced(question: &str, path: &Path) -> bool {
+    let is_a_word = |text: &str| text.chars().all(char::is_alphabetic);
+    let is_swapped = || Path::new(question).exists() && path.to_string_lossy().contains([' ', '?']);
+    !path.exists() && (is_swapped() || is_a_word(question) && is_a_word(&path.to_string_lossy()))
 }
 
 /// Prints a line for each question, in their order.

@@ -33,7 +33,13 @@ struct Arguments {
 fn main() -> ExitCode {
     lazaret_engine::worker::serve_if_worker();
     terminal::keep_text_out_of_panics();
-    let arguments = Arguments::from_arg_matches(&commands::help::command().get_matches());
+    let command = commands::help::command();
+    // Clap would show the help by itself, but takes a variable such as LAZARET_HOME for an argument.
+    let matches = match std::env::args_os().len() {
+        1 => command.get_matches_from(["lazaret", "--help"]),
+        _ => command.get_matches(),
+    };
+    let arguments = Arguments::from_arg_matches(&matches);
     match run(arguments.unwrap_or_else(|error| error.exit())) {
         Ok(code) => code,
         Err(Failure::ClosedPipe) => ExitCode::SUCCESS,

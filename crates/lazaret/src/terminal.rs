@@ -19,6 +19,8 @@ pub const ALARM: Style = AnsiColor::Red.on_default().bold();
 
 const WIDEST_LINE: usize = 100;
 const NOTICES_OF_A_KIND: usize = 8;
+/// Every sheet has a few of these, and they ask nothing of the user.
+const NOTICES_OF_READING: usize = 3;
 
 /// Standard output. Styles are dropped where it is not a terminal.
 pub fn out() -> impl Write {
@@ -83,7 +85,9 @@ pub fn listing<const N: usize>(
 /// Prints notices, and counts the rest where one kind would fill the screen.
 pub fn notices(notices: &[Notice]) {
     for of_a_kind in notices.chunk_by(|a, b| a.kind == b.kind) {
-        for notice in of_a_kind.iter().take(NOTICES_OF_A_KIND) {
+        let is_routine = of_a_kind.iter().all(|notice| notice.kind == NoticeKind::Interpreted);
+        let most = if is_routine { NOTICES_OF_READING } else { NOTICES_OF_A_KIND };
+        for notice in of_a_kind.iter().take(most) {
             let (style, word) = match notice.kind {
                 NoticeKind::Quarantined => (ALARM, "quarantined"),
                 NoticeKind::Unchecked => (WARNING, "unchecked"),
@@ -96,7 +100,7 @@ pub fn notices(notices: &[Notice]) {
             let (source, detail) = (source.unwrap_or_default(), line(&notice.detail));
             aside(format_args!("{style}{word}:{style:#} {source}{detail}"));
         }
-        if let Some(more @ 1..) = of_a_kind.len().checked_sub(NOTICES_OF_A_KIND) {
+        if let Some(more @ 1..) = of_a_kind.len().checked_sub(most) {
             aside(format_args!("{FAINT}and {more} more like these; --json lists all{FAINT:#}"));
         }
     }

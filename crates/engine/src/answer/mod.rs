@@ -14,6 +14,7 @@ pub(crate) mod extras;
 mod history;
 pub(crate) mod lane;
 mod models;
+pub(crate) mod overview;
 mod paste;
 mod pieces;
 pub(crate) mod proposal;
@@ -43,6 +44,7 @@ pub use self::extras::Extras;
 use self::lane::{Gathered, LaneRun};
 pub use self::models::AnswerSettings;
 pub(crate) use self::models::LazyModels;
+use self::overview::Overview;
 pub use self::paste::{LONGEST_MESSAGE, LONGEST_QUESTION};
 pub use self::proposal::Refusal;
 pub use self::question::{Audience, Depth, Length, Options, Question, Turn};
@@ -155,7 +157,10 @@ impl Engine {
             None => self.without_a_model(&scope, question, web_lane, progress).await?,
         };
         if answer.kind == AnswerKind::Quoted && answer.figures.is_empty() {
-            self.count_matching_rows(&scope, &question.text, &mut answer).await?;
+            match Overview::wanted(&scope, &question.text).filter(|_| web.is_none()) {
+                Some(overview) => self.lead_with_overview(&scope, overview, &mut answer).await?,
+                None => self.answer_from_tables(&scope, &question.text, &mut answer).await?,
+            }
         }
         if let Some(web) = web {
             web.conclude(self, scope.to_mut(), &mut answer).await?;

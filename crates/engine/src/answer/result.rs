@@ -23,7 +23,7 @@ pub struct Answer {
     pub abstained: bool,
     pub kind: AnswerKind,
     /// What code says before the quotes of a quoted answer. `answer` starts with it.
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub lead: Option<Shown>,
     pub citations: Vec<Citation>,
     pub figures: Vec<Figure>,

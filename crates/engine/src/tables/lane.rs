@@ -6,6 +6,7 @@ use lazaret_guard::Untrusted;
 use lazaret_llm::{Instructions, Parameter, ParameterKind, ToolSpec};
 
 use super::choice::asks_to_compute;
+use super::reckoning::asks_for_a_figure;
 use super::{Audience, QueryResult, SqlError, TableSet, Workings, is_data, python, widget};
 use crate::answer::lane::{Gathered, Lane, Tool, ToolRun};
 use crate::answer::session::{Session, Setback};
@@ -53,13 +54,24 @@ pub(crate) struct Tables {
 }
 
 /// Why a statement gave no figure.
-struct Failed {
+pub(super) struct Failed {
     reason: Untrusted,
     kind: NoticeKind,
 }
 
 impl Failed {
-    fn notice(&self) -> Notice {
+    fn new(tables: &TableSet, reason: String, kind: NoticeKind) -> Self {
+        // The reason may name any table's columns.
+        Self { reason: Untrusted::new(reason, tables.origins(tables.catalog.entries())), kind }
+    }
+
+    pub(super) fn of(tables: &TableSet, error: &SqlError) -> Self {
+        let is_unsettled = matches!(error, SqlError::Unsettled(_));
+        let kind = if is_unsettled { NoticeKind::Ambiguous } else { NoticeKind::Incomplete };
+        Self::new(tables, error.to_string(), kind)
+    }
+
+    pub(super) fn notice(&self) -> Notice {
         let detail =
             self.reason.derive(format!("no figure was computed: {}", self.reason.expose()));
         Notice { source: None, kind: self.kind, detail: detail.into() }
@@ -103,14 +115,20 @@ impl Lane for Tables {
             }
             let mut failed = None;
             for _ in 0..ATTEMPTS {
-                let statement = match self.ask_for_a_statement(session, failed.as_ref()).await {
-                    Ok(Some(statement)) => statement,
-                    Ok(None) => break,
+                let reply = match self.ask_for_a_statement(session, failed.as_ref()).await {
+                    Ok(reply) => reply,
                     Err(setback) => {
                         let notices =
                             vec![setback.notice("no figure was computed from the tables")];
                         return Ok(Gathered { notices, ..Gathered::default() });
                     }
+                };
+                let Some(statement) = statement_in(reply.expose()).map(|it| reply.derive(it))
+                else {
+                    if failed.is_none() && reply.expose().contains("NONE") {
+                        return Ok(Gathered::default());
+                    }
+                    break;
                 };
                 session.announce(SQL.spec.name);
                 match self.query(&statement).await? {
@@ -118,11 +136,7 @@ impl Lane for Tables {
                     Err(failure) => failed = Some((statement, failure)),
                 }
             }
-            Ok(failed.map_or_else(Gathered::default, |(_, failed)| Gathered {
-                notices: vec![failed.notice()],
-                remarks: vec![failed.reason],
-                ..Gathered::default()
-            }))
+            self.without_a_statement(failed.map(|(_, failed)| failed)).await
         })
     }
 }
@@ -165,7 +179,7 @@ impl Tables {
         &self,
         session: &Session<'_>,
         failed: Option<&(Untrusted, Failed)>,
-    ) -> Result<Option<Untrusted>, Setback> {
+    ) -> Result<Untrusted, Setback> {
         let mut sections = self.briefing();
         sections.push(("question", self.question.clone()));
         sections.extend(failed.map(|(statement, failed)| {
@@ -176,26 +190,52 @@ impl Tables {
         let mut prompt = Prompt::new(&clearance);
         sections.iter().for_each(|(tag, text)| prompt.section(tag, text));
         let conversation = Conversation::new(Instructions::new(ONE_STATEMENT).and(DIALECT), prompt);
-        let reply = session.call(Role::Planner, &conversation).await?.text;
-        Ok(statement_in(reply.expose()).map(|statement| reply.derive(statement)))
+        Ok(session.call(Role::Planner, &conversation).await?.text)
+    }
+
+    /// A writer with no figure would pass one row off as the total, so code tries a query of its own.
+    async fn without_a_statement(&self, failed: Option<Failed>) -> Result<Gathered, EngineError> {
+        let tables = self.tables().ok_or(EngineError::Internal)?;
+        let wants_a_figure = asks_for_a_figure(self.question.expose());
+        let (set, asked) = (tables.clone(), self.question.clone());
+        let plan = blocking(move || set.plan(asked.expose()).ok()).await?;
+        let unwritten =
+            || Failed::new(tables, "the model wrote no query".into(), NoticeKind::Incomplete);
+        let Some(mut failed) = failed.or_else(|| wants_a_figure.then(unwritten)) else {
+            return Ok(Gathered::default());
+        };
+        // Another query would only hide an ambiguity that the user has to settle.
+        let may_replace = wants_a_figure && failed.kind != NoticeKind::Ambiguous;
+        if let Some(plan) = plan.filter(|plan| may_replace && plan.is_named) {
+            match self.query(&plan.sql()).await? {
+                Ok(mut gathered) => {
+                    let detail = format!(
+                        "code wrote the query in place of the model: {}",
+                        failed.reason.expose()
+                    );
+                    let detail = failed.reason.derive(detail).into();
+                    gathered.notices.push(Notice { source: None, kind: NoticeKind::Model, detail });
+                    gathered.notices.extend(plan.notice());
+                    return Ok(gathered);
+                }
+                Err(failure) => failed = failure,
+            }
+        }
+        Ok(Gathered {
+            notices: vec![failed.notice()],
+            remarks: vec![failed.reason],
+            ..Gathered::default()
+        })
     }
 
     async fn query(&self, sql: &Untrusted) -> Result<Result<Gathered, Failed>, EngineError> {
         let tables = self.tables().ok_or(EngineError::Internal)?;
-        let failed = |reason: String, kind| {
-            // The reason may name any table's columns.
-            let origins = tables.origins(tables.catalog.entries());
-            Failed { reason: Untrusted::new(reason, origins), kind }
-        };
         Ok(match self.engine.sql(tables, sql, self.engine.settings.tables.query_rows).await? {
             Ok(result) if result.sources.is_empty() => {
-                Err(failed("the query reads no table".into(), NoticeKind::Incomplete))
+                Err(Failed::new(tables, "the query reads no table".into(), NoticeKind::Incomplete))
             }
             Ok(result) => Ok(gathered(result)),
-            Err(error @ SqlError::Unsettled(_)) => {
-                Err(failed(error.to_string(), NoticeKind::Ambiguous))
-            }
-            Err(error) => Err(failed(error.to_string(), NoticeKind::Incomplete)),
+            Err(error) => Err(Failed::of(tables, &error)),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! With no model, a question about a table gets a true count of the rows that it names.
+//! With no model, a question about a table gets its figure, or else a count of the rows that it names.
 //!
 //! Search finds a few rows. Shown alone, they would pass for all that there are.
 
@@ -7,13 +7,12 @@ use lazaret_read::Spot;
 use lazaret_tables::{Mention, quoted, spaced_words};
 
 use super::choice::asks_to_compute;
+use super::figuring::{ROWS_SHOWN, figures_in};
+use super::reckoning::{Unreckoned, asks_for_a_figure};
 use super::{Audience, TableSet, Widget, Workings, is_data};
 use crate::answer::{Answer, Citation, Figure};
 use crate::engine::blocking;
-use crate::{Engine, EngineError, Scope, Shown, counted};
-
-const ROWS_SHOWN: usize = 10;
-const POINTER: &str = "For a sum or any other figure, use lazaret sql.";
+use crate::{Engine, EngineError, Notice, NoticeKind, Scope, Shown, counted};
 
 /// The rows of one table that a question names.
 struct Selection {
@@ -24,42 +23,70 @@ struct Selection {
 }
 
 impl Engine {
-    /// Puts before a quoted answer how many rows match, where it is about a data file's rows.
-    pub(crate) async fn count_matching_rows(
+    /// Leads a quoted answer with what code can compute, where it is about a data file's rows.
+    pub(crate) async fn answer_from_tables(
         &self,
         scope: &Scope,
         question: &str,
         answer: &mut Answer,
     ) -> Result<(), EngineError> {
-        let rows = answer.citations.iter().filter(|quote| matches!(quote.spot, Spot::Row { .. }));
-        let quoted_from: Vec<String> = rows.map(|quote| quote.revision.clone()).collect();
-        let computes = asks_to_compute(question);
+        let data = scope.narrowed(is_data);
+        let is_data_row = |quote: &&Citation| {
+            matches!(quote.spot, Spot::Row { .. })
+                && data.sources().iter().any(|source| source.revision.to_string() == quote.revision)
+        };
+        let quoted_from: Vec<_> = answer
+            .citations
+            .iter()
+            .filter(is_data_row)
+            .map(|quote| quote.revision.clone())
+            .collect();
         // Where prose has answered, a table that merely shares a word stays out of it.
-        let open = computes && answer.citations.is_empty();
-        let is_quoted =
-            |source: &lazaret_store::Source| quoted_from.contains(&source.revision.to_string());
         let in_play =
-            |source: &lazaret_store::Source| is_data(source) && (open || is_quoted(source));
-        if !scope.sources().iter().any(in_play) {
+            !quoted_from.is_empty() || answer.citations.is_empty() && asks_to_compute(question);
+        let wants_a_figure = asks_for_a_figure(question);
+        if data.sources().is_empty() || !(in_play || wants_a_figure) {
             return Ok(());
         }
         // Every table is loaded, so that each has the name that `lazaret sql` gives it.
-        let tables = self.tables(&scope.narrowed(is_data), Audience::Model).await?;
+        let tables = self.tables(&data, Audience::Model).await?;
         let (set, asked) = (tables.clone(), question.to_owned());
-        let Some(selection) = blocking(move || select(&set, &asked, &quoted_from)).await? else {
-            return Ok(());
-        };
+        let (plan, selection) = blocking(move || {
+            let plan = if wants_a_figure { set.plan(&asked) } else { Err(None) };
+            (plan, select(&set, &asked, &quoted_from).filter(|_| in_play))
+        })
+        .await?;
+        match plan {
+            Ok(plan) => {
+                let is_meant = plan.is_named || in_play || answer.citations.is_empty();
+                if is_meant && self.lead_with_figures(&tables, &plan, answer).await? {
+                    return Ok(());
+                }
+            }
+            Err(why) => {
+                let is_meant = selection.is_some() || data.sources().len() == scope.sources().len();
+                answer.notices.extend(why.filter(|_| is_meant).map(|why| advice(&tables, why)));
+            }
+        }
+        match selection {
+            Some(selection) => self.lead_with_a_count(&tables, &selection, answer).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn lead_with_a_count(
+        &self,
+        tables: &TableSet,
+        selection: &Selection,
+        answer: &mut Answer,
+    ) -> Result<(), EngineError> {
         let conditions: Vec<String> = selection.mentions.iter().map(Mention::condition).collect();
         let (table, condition) = (quoted(&selection.table), conditions.join(" AND "));
         let from =
             if condition.is_empty() { table.clone() } else { format!("{table} WHERE {condition}") };
         let sql = |what: &str| Untrusted::new(format!("SELECT {what} FROM {from}"), []);
-        let Ok(count) = self.sql(&tables, &sql("count(*)"), 1).await? else { return Ok(()) };
-        let Some(matching) =
-            count.rows.first().and_then(|row| row.first()).map(|cell| cell.shown())
-        else {
-            return Ok(());
-        };
+        let Ok(count) = self.sql(tables, &sql("count(*)"), 1).await? else { return Ok(()) };
+        let Some(matching) = figures_in(&count).next() else { return Ok(()) };
 
         let all = counted(selection.rows as usize, "row");
         let lead = match condition.is_empty() {
@@ -68,25 +95,21 @@ impl Engine {
             ),
             false => format!(
                 "{} of the {all} in the table {table} match {condition}.",
-                matching.0.expose()
+                matching.value.0.expose()
             ),
         };
         if !condition.is_empty() {
             answer.citations.retain(|quote| !selection.rules_out(quote));
-            if let Ok(rows) = self.sql(&tables, &sql("*"), ROWS_SHOWN).await?
+            if let Ok(rows) = self.sql(tables, &sql("*"), ROWS_SHOWN).await?
                 && rows.total_rows > answer.citations.len()
             {
                 answer.extras.widgets.push(Widget::of_rows(Shown::plain("Matching rows"), rows));
             }
         }
-        answer.lead_with(&count.sql.0.derive(format!("{lead} {POINTER}")));
+        answer.lead_with(&count.sql.0.derive(lead));
         answer.extras.workings.merge(Workings::of(&count));
         let sources = count.sources;
-        answer.figures.push(Figure {
-            value: matching,
-            sql: count.sql.clone(),
-            sources: sources.clone(),
-        });
+        answer.figures.push(matching);
         if !condition.is_empty() {
             let value = count.sql.0.derive(selection.rows.to_string()).into();
             let sql = count.sql.0.derive(format!("SELECT count(*) FROM {table}")).into();
@@ -95,6 +118,25 @@ impl Engine {
         answer.notices.extend(count.notices);
         Ok(())
     }
+}
+
+fn advice(tables: &TableSet, why: Unreckoned) -> Notice {
+    let cause = match why {
+        Unreckoned::UnknownWords(words) => {
+            format!(
+                "code could not make a query of “{}”; reword the question, write SQL or use a model",
+                words.join("”, “")
+            )
+        }
+        Unreckoned::WhichColumn(names) if names.is_empty() => {
+            "the table has no column of numbers".into()
+        }
+        Unreckoned::WhichColumn(names) => format!("name one of the columns {}", names.join(", ")),
+    };
+    let origins = tables.origins(tables.catalog.entries());
+    let detail =
+        Untrusted::new(format!("the figure that was asked for was not computed: {cause}"), origins);
+    Notice { source: None, kind: NoticeKind::Incomplete, detail: detail.into() }
 }
 
 fn select(tables: &TableSet, question: &str, quoted_from: &[String]) -> Option<Selection> {

@@ -8,11 +8,13 @@
 mod briefing;
 mod choice;
 mod doubts;
+mod figuring;
 mod job;
 mod kept;
 pub(crate) mod lane;
 mod matching;
 mod python;
+mod reckoning;
 mod result;
 mod settings;
 mod summary;

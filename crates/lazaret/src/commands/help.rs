@@ -7,7 +7,9 @@ use crate::Arguments;
 /// Each is shown under its command. The first of some is also shown in the overview.
 const EXAMPLES: &[&str] = &[
     r#"ask "When does the lease end?" contracts/"#,
-    r#"ask "What did we spend on fuel?" costs.xlsx --set model=ollama:qwen3"#,
+    r#"ask "How much did we spend on fuel?" costs.xlsx"#,
+    r#"ask "Summarise the risks" reports/ --set model=ollama:qwen3"#,
+    r#"ask "What differs?" old.docx new.docx"#,
     "ask --batch questions.jsonl reports/ --json",
     "chat contracts/",
     r#"search "notice period" contracts/ --top 10"#,

@@ -1,4 +1,4 @@
-//! Questions about tables: the tables lane, widgets, Python, and the answer with no model.
+//! Questions about tables: the tables lane, widgets and Python.
 
 use serde_json::{Value, json};
 
@@ -69,7 +69,8 @@ fn a_failed_statement_is_mended_once_and_an_ambiguity_reaches_the_user() {
 
     let model = scripted("SELECT 4242", "There are {R1}.");
     let answer = ask(model.desk().write("orders.csv", orders()), "single-pass");
-    assert!(notices(&answer, "incomplete")[0].contains("reads no table"));
+    assert_eq!(answer["answer"], "There are 100.");
+    assert!(notices(&answer, "model")[0].contains("reads no table"));
     assert!(!answer.to_string().contains("4242"), "{answer}");
 }
 
@@ -173,25 +174,14 @@ fn python_reads_masked_copies_and_its_numbers_are_figures() {
 }
 
 #[test]
-fn with_no_model_matching_rows_are_counted_and_never_pass_for_all() {
-    let desk = Desk::new().with("LAZARET_ENCODERS", "off");
+fn code_writes_the_query_where_a_model_writes_none() {
+    let model = scripted("I think it is a lot.", "They come to {R1}.");
+    let desk = model.desk();
     desk.write("orders.csv", orders());
-    let answer = desk.json(&["ask", QUESTION, "."]);
-    let lead = "100 of the 300 rows in the table \"orders\" match \"status\" = 'open'. For a sum";
-    assert!(answer["answer"].as_str().unwrap().starts_with(lead), "{answer}");
-    assert_eq!(
-        (&answer["abstained"], &answer["figures"][0]["value"]),
-        (&json!(false), &json!("100"))
-    );
-    let again = desk.json(&["sql", answer["figures"][0]["sql"].as_str().unwrap(), "."]);
-    assert_eq!(again["rows"], json!([[100]]));
-    let shown = desk.run(&["ask", QUESTION, "."]).succeeded().stdout;
-    assert!(
-        shown.contains("lazaret sql") && shown.contains("and 90 more") && !shown.contains("closed"),
-        "{shown}"
-    );
+    let answer = desk.json(&["ask", "What is the total amount of open orders?", "."]);
+    assert_eq!(answer["answer"], "They come to 10.");
+    assert!(notices(&answer, "model")[0].contains("code wrote the query"), "{answer}");
 
-    let total = desk.json(&["ask", "What is the total amount?", "."]);
-    assert!(total["answer"].as_str().unwrap().contains("has 300 rows"), "{total}");
-    assert_eq!(desk.json(&["ask", "How many moons has Mars?", "."])["abstained"], true);
+    let answer = desk.json(&["ask", "What is the total amount of orders that are not open?", "."]);
+    assert!(notices(&answer, "incomplete")[0].contains("no figure was computed"), "{answer}");
 }

@@ -15,10 +15,11 @@ use std::collections::HashMap;
 
 use lazaret_guard::{RevisionId, Untrusted};
 use lazaret_store::Passage;
-pub(super) use whole::asks_for_a_summary;
+pub(super) use whole::{asks_for_a_comparison, asks_for_a_summary, subject_of};
 
 use super::history::Sections;
 use super::lane::{Gathered, Lane, Tool, ToolRun, in_turns};
+use super::overview::Overview;
 use super::session::{Intent, Session};
 use super::trace::Part;
 use super::{Length, PASSAGES, Question};
@@ -70,7 +71,13 @@ impl Lane for Documents {
             let mut gathered = retrieved?;
             match whole::wanted(self, session.intent.options.whole) {
                 Some(sources) if session.intent.allows(READ) => {
-                    let read = whole::read(self, session, &sources, gathered.excerpts).await?;
+                    let read = match self.changes(session).await? {
+                        Some(mut changes) => {
+                            gathered.quotes = std::mem::take(&mut changes.quotes);
+                            changes
+                        }
+                        None => whole::read(self, session, &sources, gathered.excerpts).await?,
+                    };
                     gathered.notices.extend(read.notices);
                     (gathered.excerpts, gathered.whole) = (read.excerpts, true);
                 }
@@ -127,6 +134,22 @@ impl Documents {
         revision: RevisionId,
     ) -> Result<Vec<Passage>, EngineError> {
         Ok(session.intent.engine.store.passages_of(session.intent.principal, revision).await?)
+    }
+
+    /// Between two versions of a text, code finds what changed. A model that read each on its own
+    /// could not.
+    async fn changes(&self, session: &Session<'_>) -> Result<Option<Gathered>, EngineError> {
+        let Intent { engine, principal, options, .. } = session.intent;
+        let wanted =
+            Overview::wanted(&self.scope, self.question.expose()).filter(|_| !options.whole);
+        let Some(Overview::Comparison(old, new)) = wanted else { return Ok(None) };
+        let differences = engine.differences(principal, old, new).await?;
+        Ok((differences.are_versions && !differences.quotes.is_empty()).then(|| Gathered {
+            excerpts: self.excerpts(&differences.passages),
+            quotes: differences.quotes,
+            notices: differences.notices,
+            ..Gathered::default()
+        }))
     }
 
     async fn retrieve(&self, session: &Session<'_>) -> Result<Gathered, EngineError> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use futures::{StreamExt, stream};
 use lazaret_store::{Origin, Source};
-use regex::Regex;
+use regex::{Match, Regex};
 
 use super::Documents;
 use crate::answer::extractor::{CALLS_AT_ONCE, extract};
@@ -31,7 +31,7 @@ static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
 });
 static COMPARISON: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)\b(?:differs?\b|differences\b|different between|compare\b|what(?: has)? changed|отлича|различи|сравни|unterschied|unterscheid|vergleich|différence|diferencia|compara\b|farq|solishtir)",
+        r"(?i)\b(?:differs?\b|differences\b|difference between|different between|compare\b|what(?:'s| has)? changed|changes between|отлича|различи|сравни|unterschied|unterscheid|vergleich|différence|diferencia|compara\b|farq|solishtir)",
     )
 });
 static EACH: LazyLock<Regex> = LazyLock::new(|| {
@@ -40,9 +40,26 @@ static EACH: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static NAMES_DOCUMENTS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i)\b{DOCUMENTS}")));
+static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w+"));
 
 pub(crate) fn asks_for_a_summary(question: &str) -> bool {
     SUMMARY.is_match(question)
+}
+
+pub(crate) fn asks_for_a_comparison(question: &str) -> bool {
+    COMPARISON.is_match(question)
+}
+
+/// A question less the words that only ask for a summary or a comparison of some documents.
+pub(crate) fn subject_of(question: &str) -> String {
+    let patterns = [&SUMMARY, &COMPARISON, &NAMES_DOCUMENTS];
+    let found: Vec<_> = patterns.iter().flat_map(|pattern| pattern.find_iter(question)).collect();
+    // Some of the patterns are stems, which take their whole word with them.
+    let is_asking = |word: &Match<'_>| {
+        found.iter().any(|it| it.start() < word.end() && word.start() < it.end())
+    };
+    let words = WORD.find_iter(question).filter(|word| !is_asking(word));
+    words.map(|word| word.as_str()).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn is_named(source: &Source, lane: &Documents) -> bool {

@@ -6,6 +6,7 @@ use std::pin::pin;
 use futures::{Stream, StreamExt};
 use lazaret_engine::EngineError;
 use lazaret_engine::answer::{Answer, AnswerKind, Citation, Event, Step, Trace};
+use lazaret_engine::tables::Widget;
 
 use crate::failure::Failure;
 use crate::terminal::{self, ACCENT, FAINT, STRONG, aside, line, text};
@@ -49,7 +50,9 @@ pub async fn live(
 fn grounds(answer: &Answer) -> Result<(), Failure> {
     let mut out = terminal::out();
     match answer.kind {
-        AnswerKind::Quoted if answer.abstained => writeln!(out, "{}", text(&answer.answer))?,
+        AnswerKind::Quoted if answer.abstained && answer.lead.is_none() => {
+            writeln!(out, "{}", text(&answer.answer))?
+        }
         AnswerKind::Quoted => {}
         AnswerKind::Written => writeln!(out, "\n")?,
         AnswerKind::Unchecked => writeln!(out)?,
@@ -59,12 +62,12 @@ fn grounds(answer: &Answer) -> Result<(), Failure> {
     }
     crate::widgets::print(&mut out, &answer.extras)?;
     for figure in &answer.figures {
-        writeln!(
-            out,
-            "{STRONG}{}{STRONG:#}\n  {ACCENT}{}{ACCENT:#}\n",
-            text(&figure.value),
-            line(&figure.sql)
-        )?;
+        let is_drawn =
+            |it: &Widget| matches!(it, Widget::Table { data, .. } if data.sql == figure.sql);
+        if !(answer.lead.is_some() && answer.extras.widgets.iter().any(is_drawn)) {
+            writeln!(out, "{STRONG}{}{STRONG:#}", text(&figure.value))?;
+        }
+        writeln!(out, "  {ACCENT}{}{ACCENT:#}\n", line(&figure.sql))?;
     }
     for (citation, number) in answer.citations.iter().zip(1..) {
         let mark =
@@ -81,6 +84,9 @@ fn grounds(answer: &Answer) -> Result<(), Failure> {
 
 fn place(citation: &Citation) -> String {
     let mut place = terminal::place_in(&citation.source, &citation.at);
+    if let Some(heading) = citation.heading.as_ref().filter(|_| citation.at.place.is_none()) {
+        place += &format!(", under “{}”", line(heading));
+    }
     if let Some(page) = &citation.web {
         place += &format!(" (from the web, {})", page.fetched_at.strftime("%F %R UTC"));
     }
