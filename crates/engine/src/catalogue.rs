@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::review::own_name;
+use crate::tables::Conventions;
 use crate::{Engine, EngineError, LocalFiles, Notice, Shown};
 
 /// A source, as a list shows it.
@@ -29,6 +30,8 @@ pub struct SourceSummary {
     pub parser_version: u32,
     pub policy_version: String,
     pub tables: u32,
+    /// What an editor has settled about their dates and numbers.
+    pub conventions: Conventions,
     /// How many spans of hidden text were set aside.
     pub hidden: u32,
     pub format: Format,
@@ -102,6 +105,7 @@ impl Engine {
         Ok(SourceSummary {
             id: source.id,
             collection: source.collection,
+            conventions: source.conventions,
             revision_id: source.revision,
             origin: manifest.origin,
             parser_version: manifest.parser_version,

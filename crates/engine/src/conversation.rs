@@ -98,6 +98,18 @@ impl Engine {
         })
     }
 
+    /// For a question that is not kept, over a chat's files.
+    pub async fn add_attachments(
+        &self,
+        scope: &mut Scope,
+        chat: ChatId,
+    ) -> Result<(), EngineError> {
+        let principal = scope.principal();
+        let attachments = [self.store.chat(principal, chat).await?.attachments];
+        scope.absorb(self.scope_with_uploads(principal, &attachments, &Progress::default()).await?);
+        Ok(())
+    }
+
     async fn messages_before(
         &self,
         principal: Principal,

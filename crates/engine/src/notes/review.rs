@@ -41,6 +41,15 @@ pub struct Change {
     pub code: Refusal,
     pub detail: String,
     pub source: Option<Shown>,
+    /// For a source with a new revision: the first sentences that differ, in the order of the text.
+    pub diff: Vec<ChangedLine>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ChangedLine {
+    /// It is in the newest revision. Otherwise it was in the one that the note rests on.
+    pub added: bool,
+    pub text: Shown,
 }
 
 impl NoteReview {
@@ -93,10 +102,28 @@ impl Engine {
         }
         for (code, about) in self.objections_to(principal, note).await? {
             let source = review.sources.iter().find(|source| Some(source.revision_id) == about);
+            let diff = match source.filter(|_| code == Refusal::SourceChanged) {
+                Some(source) => self.changes_since(principal, source).await?,
+                None => Vec::new(),
+            };
             let source = source.map(|source| source.source.clone());
-            review.changes.push(Change { code, detail: code.to_string(), source });
+            review.changes.push(Change { code, detail: code.to_string(), source, diff });
         }
         Ok(review)
+    }
+
+    async fn changes_since(
+        &self,
+        principal: Principal,
+        seen: &NoteSource,
+    ) -> Result<Vec<ChangedLine>, EngineError> {
+        let old = self.store.revision(principal, seen.revision_id).await?;
+        let new = self.store.source(principal, seen.id).await?;
+        let quotes = self.differences(principal, &old, &new).await?.quotes.into_iter();
+        let newest = new.revision.to_string();
+        Ok(quotes
+            .map(|quote| ChangedLine { added: quote.revision == newest, text: quote.quote })
+            .collect())
     }
 
     /// For a note whose approval has ended, in whichever way.

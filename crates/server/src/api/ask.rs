@@ -57,6 +57,8 @@ struct Asked {
     /// With none, and no attachments, a model answers unchecked.
     #[serde(default)]
     collections: Vec<CollectionId>,
+    /// Outside a chat: a temporary chat, whose attachments are in scope too.
+    attachments_of: Option<ChatId>,
     /// Only these sources of the collections, if any are named.
     #[serde(default)]
     sources: Vec<SourceId>,
@@ -184,6 +186,9 @@ async fn answer(
         if scope.sources().is_empty() {
             return Err(ApiError::not_found());
         }
+    }
+    if let Some(chat) = asked.attachments_of {
+        engine.add_attachments(&mut scope, chat).await?;
     }
     let history = asked.history.into_iter().map(|turn| Turn {
         question: Untrusted::new(turn.question, []),

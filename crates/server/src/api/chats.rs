@@ -56,6 +56,9 @@ struct Search {
 struct NewChat {
     /// Left out, the first question names it.
     title: Option<Name>,
+    /// It is never listed, and is erased with its attachments after an hour if you don't delete it.
+    #[serde(default)]
+    temporary: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -109,7 +112,12 @@ async fn create(
     State(app): State<App>,
     Given(new): Given<NewChat>,
 ) -> Reply<Chat> {
-    Ok(Json(app.store().create_chat(principal, new.title.as_ref().map_or("", Name::as_str)).await?))
+    Ok(Json(match new.temporary {
+        true => app.store().create_scratch_chat(principal).await?,
+        false => {
+            app.store().create_chat(principal, new.title.as_ref().map_or("", Name::as_str)).await?
+        }
+    }))
 }
 
 async fn get(Reads(principal): Reads, State(app): State<App>, Id(id): Id<ChatId>) -> Reply<Chat> {

@@ -1,9 +1,12 @@
 //! Collections, and who they are shared with.
 
+use crate::ApiError;
 use aide::axum::routing::{delete_with, get_with};
 use axum::Json;
 use axum::extract::State;
+use axum::http::StatusCode;
 use axum::response::NoContent;
+use lazaret_engine::store::StoreError;
 use lazaret_engine::store::{
     Collection, CollectionChange, CollectionId, CollectionKind, Member, Role, UserId,
 };
@@ -132,8 +135,17 @@ async fn share(
     Id(id): Id<CollectionId>,
     Given(sharing): Given<Sharing>,
 ) -> Done {
-    app.store().share(caller.account.principal(), id, sharing.email.as_str(), sharing.role).await?;
-    Ok(NoContent)
+    let principal = caller.account.principal();
+    app.store().collection(principal, id, Role::Owner).await?;
+    match app.store().share(principal, id, sharing.email.as_str(), sharing.role).await {
+        // The same words for an account in another tenant, so that none can be probed for.
+        Err(StoreError::NotFound) => Err(ApiError::new(
+            StatusCode::NOT_FOUND,
+            "no_such_user",
+            "nobody else here has that address; an operator can invite them first",
+        )),
+        outcome => Ok(outcome.map(|()| NoContent)?),
+    }
 }
 
 async fn unshare(

@@ -79,6 +79,7 @@ type Collection = {
 type Member = { user: string; name: string; email: string | null; role: Role };
 type Standing = "clean" | "quarantined" | "unchecked" | "released";
 type Notice = { source: string | null; kind: string; detail: string };
+type Conventions = { date_order: string | null; decimal_mark: string | null };
 type Source = {
   id: string;
   collection: string;
@@ -89,6 +90,7 @@ type Source = {
   parser_version: number;
   policy_version: string;
   tables: number;
+  conventions: Conventions;
   hidden: number;
   format: string;
   bytes: number;
@@ -184,7 +186,12 @@ type NoteReview = {
   notebook: Collection | null;
   readers: Member[];
   sources: { source: string; revision_id: string; revision: number; cited: boolean }[];
-  changes: { code: string; detail: string; source: string | null }[];
+  changes: {
+    code: string;
+    detail: string;
+    source: string | null;
+    diff: { added: boolean; text: string }[];
+  }[];
 };
 type Approval = {
   id: string;

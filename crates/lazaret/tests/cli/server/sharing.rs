@@ -17,7 +17,10 @@ async fn each_role_may_do_what_it_says_and_no_more() {
     let release = format!("revisions/{}/release", text(&source["revision_id"]));
     let source = format!("sources/{}", text(&source["id"]));
     let share = |name, role| json!({"email": format!("{name}@example.com"), "role": role});
-    ada.put(&members, share("cy", "reader")).await.refused(404, "not_found");
+    for stranger in ["cy", "nobody"] {
+        ada.put(&members, share(stranger, "reader")).await.refused(404, "no_such_user");
+        bo.put(&members, share(stranger, "reader")).await.refused(404, "not_found");
+    }
 
     ada.put(&members, share("bo", "reader")).await.ok();
     bo.get(&source).await.ok();
@@ -48,4 +51,20 @@ async fn a_member_who_leaves_takes_nothing_from_the_team() {
     let source = bo.upload(&reports, "hours.txt", "It closes at five.").await;
     bo.delete("me").await.ok();
     ada.get(&format!("sources/{}", text(&source["id"]))).await.ok();
+}
+
+#[tokio::test]
+async fn a_temporary_chats_files_are_its_owners_alone_and_go_with_it() {
+    let served = Served::start(Desk::new());
+    let (ada, bo) = (served.user("ada"), served.user("bo"));
+    let chat = ada.post("chats", json!({"temporary": true})).await.ok();
+    ada.upload(&text(&chat["attachments"]), "hours.txt", "The heronry closes at five.").await;
+    let asked = json!({"question": "When does the heronry close?", "attachments_of": chat["id"]});
+    assert_eq!(ada.post("ask", asked.clone()).await.ok()["answer"], "The heronry closes at five.");
+    bo.post("ask", asked.clone()).await.refused(404, "not_found");
+    assert_eq!(ada.get("chats").await.ok()["total"], 0);
+
+    ada.delete(&format!("chats/{}", text(&chat["id"]))).await.ok();
+    ada.post("ask", asked).await.refused(404, "not_found");
+    assert!(!served.desk.keeps("heronry"));
 }

@@ -98,8 +98,8 @@ export function composer(conversation, attach, signal) {
   const tools = h(
     "div",
     "tools",
-    !isTemporary && attachments,
-    scopePicker(choices, signal),
+    attachments,
+    scopePicker(conversation, signal),
     webSwitch(choices, signal),
     optionsPicker(choices, signal),
     !isTemporary && notebookPicker(choices, signal),

@@ -1,6 +1,6 @@
 // One chat: its turns, and the answer that is being made.
 
-import { ApiError, get, send } from "../lib/api.js";
+import { ApiError, get, request, send } from "../lib/api.js";
 import { fragment, h } from "../lib/dom.js";
 import { events } from "../lib/events.js";
 import { Live } from "../lib/live.js";
@@ -79,16 +79,23 @@ export class Conversation {
     this.turns.set([...turns, ...this.turns.value]);
   }
 
-  /** The chat on the server, which is made if there is none yet. */
+  /** The chat on the server, which is made if there is none yet. A temporary one only holds files. */
   async kept() {
     if (this.chat.value) return this.chat.value;
-    const chat = await (this.#creating ??= send("POST", "chats", {}).finally(
-      () => (this.#creating = undefined),
-    ));
-    this.choices.keepFor(chat.id);
+    const chat = await (this.#creating ??= send("POST", "chats", {
+      temporary: this.isTemporary,
+    }).finally(() => (this.#creating = undefined)));
+    if (!this.isTemporary) this.choices.keepFor(chat.id);
     this.chat.set(chat);
     chatsChanged.set(null);
     return /** @type {Chat} */ (chat);
+  }
+
+  /** Ends a temporary chat. If this call is lost, the server erases its files by itself. */
+  async discard() {
+    this.running.value?.abort();
+    const chat = this.chat.value ?? (await this.#creating);
+    if (chat) await request("DELETE", `chats/${chat.id}`, { keepalive: true }).catch(() => {});
   }
 
   /**
@@ -108,11 +115,11 @@ export class Conversation {
     try {
       const chat = this.isTemporary ? null : await this.kept();
       if (chat) answering.set(chat.id, this);
-      const collections = [...turn.terms.collections, chat?.attachments ?? ""];
+      const collections = [...turn.terms.collections, this.chat.value?.attachments ?? ""];
       await uploadsDone(collections, stop.signal, (left) => turn.draft.waitFor(left));
       const [path, thread] = chat
         ? [`chats/${chat.id}/messages`, { in_place_of: this.#replacing }]
-        : ["ask", { history }];
+        : ["ask", { history, attachments_of: this.chat.value?.id }];
       const answer = await follow(
         events(path, { question, ...turn.terms, ...thread }, stop.signal),
         turn,

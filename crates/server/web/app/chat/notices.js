@@ -6,7 +6,7 @@ import { capitalised, counted, grouped } from "../lib/format.js";
 import { go } from "../shell/router.js";
 import { abilities } from "../shell/session.js";
 import { button, disclosure } from "../ui/controls.js";
-import { isSerious, noticeList } from "../ui/sources.js";
+import { isSerious, noticeList, settledBy } from "../ui/sources.js";
 
 /** @import { Turn } from "./turn.js" */
 
@@ -21,7 +21,7 @@ const IN_BRIEF = {
   data_quality: () => "a table has flaws",
   withheld: () => "text withheld",
   indexing: () => "still indexing",
-  model: () => "the model failed",
+  model: () => "the model fell short",
   incomplete: () => "incomplete",
   replaced: () => "unverified text replaced",
   dropped: () => "unverified text dropped",
@@ -46,6 +46,8 @@ export function noticesView(notices, turn) {
     notices.length > MOST_LISTED &&
       h("p", "hint", `And ${counted(notices.length - MOST_LISTED, "more notice")}.`),
   ]);
+  // These explain why a figure or a source is missing from the answer.
+  made.open = notices.some((notice) => notice.kind === "incomplete" || settledBy(notice));
   made.classList.toggle("serious", notices.some(isSerious));
   return made;
 }
@@ -54,7 +56,15 @@ export function noticesView(notices, turn) {
  * @param {Notice} notice
  * @param {Turn} turn
  */
-function actions({ kind, source: label }, turn) {
+function actions(notice, turn) {
+  const { kind, source: label } = notice;
+  if (label && settledBy(notice)) {
+    const ask = async () => {
+      const { settle } = await import("../pages/settle.js");
+      settle(await sourceCalled(label, turn), [notice], () => turn.retry());
+    };
+    return h("div", "buttons", button("Settle, and ask again", ask, { tone: "small" }));
+  }
   if (!label || !["quarantined", "unchecked", "withheld"].includes(kind)) return null;
   const review = async () => go(`#/source/${(await sourceCalled(label, turn)).revision_id}`);
   const admit = async () =>
@@ -86,7 +96,7 @@ async function sourceCalled(label, { terms, conversation }) {
   );
   const found = pages
     .flatMap(({ items }) => items)
-    .filter(({ source, notices }) => source === label && notices.length);
+    .filter(({ source, notices, tables }) => source === label && (notices.length || tables));
   if (found.length === 1) return found[0];
   const message = found.length
     ? "several sources have this name; open it from the library"

@@ -6,7 +6,6 @@ import { readdress } from "../shell/router.js";
 import { abilities } from "../shell/session.js";
 import { disclosure, iconButton } from "../ui/controls.js";
 import { sourceIcon, standingBadge } from "../ui/sources.js";
-import { toast } from "../ui/toast.js";
 import { acceptDrops } from "../uploads/files.js";
 import { uploadList } from "../uploads/list.js";
 import { forget, isUnfinished, jobs, upload } from "../uploads/queue.js";
@@ -24,7 +23,8 @@ export async function chatView([id], signal) {
 /** @type {View} */
 export function temporaryView(_, signal) {
   const conversation = new Conversation(null, true);
-  signal.addEventListener("abort", () => conversation.running.value?.abort());
+  signal.addEventListener("abort", () => conversation.discard());
+  addEventListener("pagehide", () => conversation.discard(), { signal });
   return draw(conversation, signal);
 }
 
@@ -45,8 +45,10 @@ function draw(conversation, signal) {
 
   /** @param {import("../uploads/files.js").Picked[]} files */
   async function attach(files) {
-    if (isTemporary) toast("A temporary chat keeps nothing, so it takes no files.", 5);
-    else upload((await conversation.kept()).attachments, files);
+    // Files that open a chat are what it is about, unless collections were chosen too.
+    if (!turns.value.length && !conversation.choices.value.collections)
+      conversation.choices.change({ collections: [] });
+    upload((await conversation.kept()).attachments, files);
   }
   const isShown = (/** @type {{ collection: string }} */ { collection }) =>
     collection === chat.value?.attachments ||
@@ -87,7 +89,7 @@ function footnote(isTemporary) {
   const { model, model_is_local } = abilities.value;
   const who = model
     ? `Written by ${model}${model_is_local ? ", a local model" : ""}`
-    : "No model is connected, so answers are exact quotes";
+    : "No model is connected, so answers are exact quotes and totals";
   return isTemporary ? `This chat is not kept. ${who}.` : `${who}.`;
 }
 

@@ -14,21 +14,26 @@ import { USUAL_OPTIONS, askable } from "./choices.js";
 const pill = () => h("button", { type: "button", class: "button quiet pill" });
 
 /**
- * @param {Choices} choices
+ * @param {import("./conversation.js").Conversation} conversation
  * @param {AbortSignal} signal
  */
-export function scopePicker(choices, signal) {
+export function scopePicker({ choices, chat }, signal) {
   const opener = pill();
   const relabel = () =>
     fill(
       opener,
       icon("folder"),
       h("span", "unseen", "Ask over: "),
-      h("span", "clipped", scopeName(choices)),
+      h(
+        "span",
+        "clipped",
+        scopeName(choices) ?? (chat.value ? "Attached files only" : "No collection"),
+      ),
       icon("down"),
     );
   choices.follow(relabel, signal);
   collections.follow(relabel, signal);
+  chat.onChange(relabel, signal);
 
   /** @param {Collection} collection */
   function option({ id, name, kind, files }) {
@@ -66,7 +71,7 @@ function scopeName(choices) {
   const [chosen, { sources }] = [choices.inScope(), choices.value];
   if (sources.length) return counted(sources.length, "chosen source");
   if (chosen.length === 1) return chosen[0].name;
-  if (!chosen.length) return "No collection";
+  if (!chosen.length) return null;
   return choices.value.collections ? counted(chosen.length, "collection") : "All collections";
 }
 

@@ -33,7 +33,11 @@ export function welcome({ isTemporary, choices, chat }, signal) {
         greeting,
         icon("clock"),
         h("h2", "", "Temporary chat"),
-        h("p", "", "It is not saved, and is gone when you leave it."),
+        h(
+          "p",
+          "",
+          "It is not saved. It is gone when you leave it, and files that you attach go within about an hour even if you stay.",
+        ),
       );
     } else if (libraryIsEmpty() && !chat.value) {
       fill(
@@ -76,7 +80,7 @@ export function dropZone(take) {
 }
 
 function whatAModelAdds() {
-  const words = "A model would add written answers, summaries, figures and charts.";
+  const words = "A model would add written answers and summaries, harder sums, and charts.";
   return h(
     "div",
     "callout",

@@ -42,7 +42,7 @@ export class ApiError extends Error {
  */
 export const failedWith = (error, code) => error instanceof ApiError && error.code === code;
 
-/** @typedef {{ body?: unknown, signal?: AbortSignal, accept?: string }} Call */
+/** @typedef {{ body?: unknown, signal?: AbortSignal, accept?: string, keepalive?: boolean }} Call */
 
 /**
  * One try, with whatever session there is.
@@ -50,12 +50,13 @@ export const failedWith = (error, code) => error instanceof ApiError && error.co
  * @param {string} path
  * @param {Call} call
  */
-export async function attempt(method, path, { body, signal, accept = "*/*" } = {}) {
+export async function attempt(method, path, { body, signal, keepalive, accept = "*/*" } = {}) {
   const headers = { ...OUR_PAGE, Accept: accept, "Content-Type": "application/json" };
   const response = await fetch(BASE + path, {
     method,
     headers,
     signal,
+    keepalive,
     body: JSON.stringify(body),
   }).catch((error) => {
     throw signal?.aborted ? error : ApiError.unreachable();

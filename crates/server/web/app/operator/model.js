@@ -75,7 +75,7 @@ export async function modelTab() {
   const { model, model_is_local } = abilities.value;
   const lead = model
     ? `${controls.model ? "" : "The settings file names this one, and one saved here takes its place. "}It is sent questions, and extracts of sources that are not held.`
-    : "Without one, answers are exact quotes. A model adds written answers, summaries, research, and figures and charts from tables.";
+    : "Without one, answers are exact quotes and plain totals. A model adds written answers, summaries, research, harder sums and charts.";
   return section(
     {
       title: model ?? "No model is connected",

@@ -114,6 +114,22 @@ function webQuery(approval, words, { conversation, question, terms }, refresh) {
 }
 
 /**
+ * What a source said when the note was drafted, and what it says now.
+ * @param {NoteReview["changes"][number]["diff"]} lines
+ */
+function diffView(lines) {
+  const each = lines.map(({ added, text }) =>
+    h(
+      "p",
+      added ? "added" : "removed",
+      h("span", "label", added ? "Now" : "Was"),
+      h("bdi", "", text),
+    ),
+  );
+  return each.length > 0 && h("div", { class: "diff bounded", tabindex: 0 }, each);
+}
+
+/**
  * @param {string} id
  * @param {() => Promise<unknown>} refresh
  */
@@ -123,7 +139,7 @@ async function reviewNote(id, refresh) {
   const { action, note, fingerprint } = approval;
   if (action?.kind !== "note" || !note) return void (await refresh());
   const idempotency_key = crypto.getRandomValues(new BigUint64Array(2)).join("-");
-  const changes = note.changes.map(({ source, detail }) => ({ source, detail, kind: "note" }));
+  const changes = note.changes.map((change) => ({ ...change, kind: "note" }));
   const maySave = !changes.length && abilities.value.stage === "notes";
 
   const made = dialog(
@@ -143,7 +159,9 @@ async function reviewNote(id, refresh) {
             "div",
             "stack tight",
             h("p", "strong", "It cannot be saved as things now stand:"),
-            noticeList(changes),
+            noticeList(changes, {
+              actions: (shown) => diffView(changes.find((change) => change === shown)?.diff ?? []),
+            }),
           ),
         h("div", "field", h("p", "label", "Title"), h("p", "inert strong", action.title)),
         h(

@@ -4,20 +4,14 @@ import { get, getAll, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { collections, countWaiting, loadCollections } from "../shell/session.js";
-import { badge, button, field, linkButton, select } from "../ui/controls.js";
-import { formDialog } from "../ui/dialog.js";
+import { badge, button, linkButton } from "../ui/controls.js";
 import { empty, loaded, paged } from "../ui/loading.js";
 import { listItem, page, section } from "../ui/page.js";
-import { noticeList, sourceIcon, standingBadge } from "../ui/sources.js";
+import { noticeList, settledBy, sourceIcon, standingBadge } from "../ui/sources.js";
 import { approvalCard } from "./approval.js";
+import { settle } from "./settle.js";
 
 const MOST_NOTICES = 2;
-const DATE_ORDERS = {
-  "": "Leave open",
-  "day-first": "1 February 2024",
-  "month-first": "2 January 2024",
-};
-const DECIMAL_MARKS = { "": "Leave open", point: "Over a thousand", comma: "Just over one" };
 
 /** @type {View} */
 export function view() {
@@ -78,28 +72,12 @@ function draw({ topic, source, notices }, reload) {
       more > 0 && `And ${counted(more, "more notice")}`,
     ],
     end: [
-      notices.some(({ kind }) => kind === "ambiguous") &&
-        button("Settle", () => settle(source, reload), { tone: "small" }),
+      notices.some(settledBy) &&
+        button("Settle", () => settle(source, notices, reload), { tone: "small" }),
       linkButton("Review", href, { tone: "small" }),
       button("Dismiss", dismiss, { tone: "quiet small" }),
     ],
   });
   item.classList.add("tall");
   return item;
-}
-
-/**
- * Asks how to read the dates and numbers that a table leaves open.
- * @param {Source} source
- * @param {() => unknown} reload
- */
-function settle(source, reload) {
-  const fields = [
-    field("01/02/2024 means", select(DATE_ORDERS, "", { name: "dates" })),
-    field("1,234 means", select(DECIMAL_MARKS, "", { name: "numbers" })),
-  ];
-  formDialog("How is this table written?", fields, { action: "Save" }, ({ dates, numbers }) => {
-    const conventions = { date_order: dates || null, decimal_mark: numbers || null };
-    return send("PUT", `sources/${source.id}/conventions`, conventions).then(reload);
-  });
 }

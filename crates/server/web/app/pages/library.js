@@ -4,7 +4,7 @@ import { send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { go } from "../shell/router.js";
-import { abilities, collections, loadCollections, notebooks } from "../shell/session.js";
+import { abilities, collections, loadCollections, me, notebooks } from "../shell/session.js";
 import { badge, button, choice, field } from "../ui/controls.js";
 import { formDialog, nameDialog } from "../ui/dialog.js";
 import { icon } from "../ui/icons.js";
@@ -32,6 +32,15 @@ export async function view() {
     collections.value.length
       ? h("ul", "cards", collections.value.map(card))
       : empty("folder", "No collections yet", "Make one, and add files or a whole folder to it."),
+    !hasNotes &&
+      h(
+        "p",
+        "hint",
+        "Saving answers as notes is off on this server. ",
+        me.value.operator
+          ? h("a", { href: "#/operator/policy" }, "Allow notes")
+          : "Your operator can allow it.",
+      ),
     hasNotes &&
       section(
         {

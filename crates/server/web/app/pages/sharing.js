@@ -4,6 +4,7 @@ import { getAll, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { inWords } from "../lib/format.js";
 import { redraw } from "../shell/router.js";
+import { me } from "../shell/session.js";
 import { badge, choice, field, form, onTick, select } from "../ui/controls.js";
 import { confirmDialog } from "../ui/dialog.js";
 import { menu } from "../ui/menu.js";
@@ -66,6 +67,15 @@ export async function sharingTab({ id, role, local_model_only }) {
       { title: "People" },
       h("ul", "list", members.map(draw)),
       isOwner && form(fields, { action: "Share" }, (values) => share(values.email, values.role)),
+      isOwner &&
+        me.value.operator &&
+        h(
+          "p",
+          "hint",
+          "Someone with no account yet needs ",
+          h("a", { href: "#/operator/users" }, "an invitation"),
+          " first.",
+        ),
     ),
     section(
       { title: "Models" },

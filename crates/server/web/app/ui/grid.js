@@ -5,6 +5,13 @@ import { counted, number } from "../lib/format.js";
 import { moreButton } from "./loading.js";
 
 const ROWS_AT_ONCE = 100;
+const MOST_PADDED = 4;
+
+/** A number that is written with an exponent has too many to pad to. */
+function decimals(/** @type {unknown} */ cell) {
+  if (typeof cell !== "number") return 0;
+  return String(cell).includes("e") ? Infinity : (String(cell).split(".")[1]?.length ?? 0);
+}
 
 /**
  * A table that scrolls by itself, by keyboard too.
@@ -34,13 +41,21 @@ export const row = (...cells) =>
   );
 
 /**
- * A query's rows, drawn as they are scrolled to. Values stand as the query gave them.
+ * A query's rows, drawn as they are scrolled to. Numbers are padded to line up, and never rounded.
  * @param {Rows} result
  */
 export function rowsGrid({ columns, rows, total_rows }, label = "Rows") {
   const aligned = columns.map((_, index) =>
     rows.some((cells) => typeof cells[index] === "number") ? "numeric" : "",
   );
+  const places = columns.map((_, index) =>
+    rows.reduce((most, cells) => Math.max(most, decimals(cells[index])), 0),
+  );
+  /** @type {(cell: Rows["rows"][number][number], index: number) => Child} */
+  const shown = (cell, index) =>
+    typeof cell === "number" && places[index] > 0 && places[index] <= MOST_PADDED
+      ? cell.toFixed(places[index])
+      : (cell ?? h("span", "muted", "–"));
   const body = h("tbody");
   function drawMore() {
     const next = rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE);
@@ -50,7 +65,7 @@ export function rowsGrid({ columns, rows, total_rows }, label = "Rows") {
           h(
             "tr",
             "",
-            cells.map((cell, index) => h("td", aligned[index], cell ?? h("span", "muted", "–"))),
+            cells.map((cell, index) => h("td", aligned[index], shown(cell, index))),
           ),
         ),
       ),

@@ -37,6 +37,18 @@ export function sourceIcon(label) {
 /** @param {Notice} notice */
 export const isSerious = (notice) => SERIOUS.has(notice.kind);
 
+/** How a notice tells the command line to settle a table. Here a dialog does that. */
+const FLAG_ADVICE = /; (?:use )?--(date-order|decimal-mark) .*$/;
+
+/**
+ * The convention that would settle a notice's doubt, if any would.
+ * @param {Notice} notice
+ */
+export const settledBy = ({ kind, detail }) =>
+  /** @type {keyof Conventions | undefined} */ (
+    kind === "ambiguous" ? FLAG_ADVICE.exec(detail)?.[1].replace("-", "_") : undefined
+  );
+
 /**
  * @param {Notice[]} notices
  * @param {{ named?: boolean, actions?: (notice: Notice) => Child }} how
@@ -51,7 +63,7 @@ export function noticeList(notices, { named = true, actions } = {}) {
         "div",
         "",
         named && notice.source && [h("bdi", "strong", notice.source), " · "],
-        sentence(notice.detail),
+        sentence(notice.detail.replace(FLAG_ADVICE, "")),
         actions?.(notice),
       ),
     );
