@@ -40,3 +40,39 @@ fn a_database_that_cannot_be_used_is_refused_without_its_password() {
         assert!(!outcome.mentions("CANARY") && !desk.home().join("lazaret.db").exists());
     }
 }
+
+/// Each setting's dotted name and default, read from the settings' debug form.
+fn defaults(debug_form: &str, table: &[&str]) -> Vec<(String, String)> {
+    let mut tables: Vec<_> = table.iter().map(ToString::to_string).collect();
+    let mut found = Vec::new();
+    for line in debug_form.lines().skip(1).map(|line| line.trim().trim_end_matches(',')) {
+        match line.split_once(": ") {
+            Some((name, value)) if value.ends_with(" {") => tables.push(name.into()),
+            Some((name, value)) => {
+                found.push(([&tables[..], &[name.into()]].concat().join("."), value.into()))
+            }
+            None if line == "}" => drop(tables.pop()),
+            None => {}
+        }
+    }
+    found
+}
+
+#[test]
+fn the_manual_lists_every_setting_with_its_default() {
+    let rows = include_str!("../../../../docs/settings.md").lines().filter_map(|line| {
+        let mut cells = line.strip_prefix("| `")?.split(" | ");
+        Some((cells.next()?.trim_end_matches('`'), cells.next()?.replace(',', "")))
+    });
+    let mut listed: std::collections::BTreeMap<_, _> = rows.collect();
+    let engine = defaults(&format!("{:#?}", lazaret_engine::Settings::default()), &[]);
+    let server =
+        defaults(&format!("{:#?}", lazaret_server::ServerSettings::default()), &["server"]);
+    for (name, default) in engine.into_iter().chain(server) {
+        let stated = listed.remove(name.as_str()).unwrap_or_else(|| panic!("{name} is not listed"));
+        if default.parse::<u64>().is_ok() || default.parse::<bool>().is_ok() {
+            assert_eq!(stated, default, "{name}");
+        }
+    }
+    assert!(listed.is_empty(), "these are not settings: {listed:?}");
+}
