@@ -13,7 +13,7 @@ use crate::answer::session::{Session, Setback};
 use crate::answer::{Depth, Part, Question, Role};
 use crate::engine::blocking;
 use crate::evidence::{Computed, Conversation, Prompt};
-use crate::{Engine, EngineError, Notice, NoticeKind, Scope};
+use crate::{Engine, EngineError, Notice, NoticeKind, Scope, Shown};
 
 /// A failed statement is shown to the model once, with the reason.
 const ATTEMPTS: usize = 2;
@@ -57,24 +57,39 @@ pub(crate) struct Tables {
 pub(super) struct Failed {
     reason: Untrusted,
     kind: NoticeKind,
+    /// The one to settle, for an ambiguity.
+    source: Option<Shown>,
 }
 
 impl Failed {
     fn new(tables: &TableSet, reason: String, kind: NoticeKind) -> Self {
         // The reason may name any table's columns.
-        Self { reason: Untrusted::new(reason, tables.origins(tables.catalog.entries())), kind }
+        Self {
+            reason: Untrusted::new(reason, tables.origins(tables.catalog.entries())),
+            kind,
+            source: None,
+        }
     }
 
     pub(super) fn of(tables: &TableSet, error: &SqlError) -> Self {
-        let is_unsettled = matches!(error, SqlError::Unsettled(_));
-        let kind = if is_unsettled { NoticeKind::Ambiguous } else { NoticeKind::Incomplete };
-        Self::new(tables, error.to_string(), kind)
+        let SqlError::Unsettled(doubt) = error else {
+            return Self::new(tables, error.to_string(), NoticeKind::Incomplete);
+        };
+        let entries = tables.catalog.entries().iter();
+        let mut remarks = entries.flat_map(|entry| tables.catalog.remarks(entry, |_| true));
+        let source = remarks
+            .find(|remark| doubt.contains(&remark.text))
+            .and_then(|it| tables.sources.get(it.source?));
+        Self {
+            source: source.map(|it| (&it.label).into()),
+            ..Self::new(tables, doubt.clone(), NoticeKind::Ambiguous)
+        }
     }
 
     pub(super) fn notice(&self) -> Notice {
         let detail =
             self.reason.derive(format!("no figure was computed: {}", self.reason.expose()));
-        Notice { source: None, kind: self.kind, detail: detail.into() }
+        Notice { source: self.source.clone(), kind: self.kind, detail: detail.into() }
     }
 
     /// The planner may mend a slip, but only the user can settle an ambiguity.

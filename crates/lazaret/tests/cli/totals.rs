@@ -105,7 +105,9 @@ fn numbers_that_can_be_read_two_ways_are_not_added() {
     desk.write("paid.csv", "Who;Amount\nAnn;1,250\nBo;2,100");
     let ask =
         |flags: &[&str]| desk.json(&[&["ask", "What is the total amount?", "."], flags].concat());
-    assert!(notices(&ask(&[]), "ambiguous")[0].contains("--decimal-mark"));
+    let refused = ask(&[]);
+    assert!(notices(&refused, "ambiguous")[0].contains("--decimal-mark"));
+    assert!(refused["notices"][0]["source"].as_str().unwrap().ends_with("paid.csv"), "{refused}");
     assert_eq!(computed(&ask(&["--decimal-mark", "point"])), &json!([[3350]]));
 }
 
