@@ -14,7 +14,7 @@ pub(crate) mod extras;
 mod history;
 pub(crate) mod lane;
 mod models;
-pub(crate) mod overview;
+mod overview;
 mod paste;
 mod pieces;
 pub(crate) mod proposal;

@@ -7,6 +7,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::hash::Hash;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -58,7 +59,7 @@ pub(super) enum Overview<'a> {
     ComparisonOfMany,
 }
 
-pub(crate) struct Differences {
+pub(super) struct Differences {
     /// Each change as it was and then as it is, in the order of the text.
     pub quotes: Vec<Citation>,
     /// Those that hold any change, in the same order.
@@ -166,7 +167,39 @@ impl Engine {
         Ok((quotes, beyond(MOST_OPENINGS, sources.len(), "more source")))
     }
 
-    pub(crate) async fn differences(
+    /// The first sentences that differ between two revisions, each with whether it is in `new`.
+    /// An earlier revision is in no index, so both are cut into sentences again.
+    pub(crate) async fn revised_sentences(
+        &self,
+        principal: Principal,
+        old: &Source,
+        new: &Source,
+    ) -> Result<Vec<(bool, Untrusted)>, EngineError> {
+        let read = async |source: &Source| {
+            let (document, admission) =
+                (self.document(principal, source).await?, source.review.admission.clone());
+            blocking(move || {
+                let passages = crate::find::passages(&document, &admission);
+                let texts = passages.iter().flat_map(|passage| {
+                    passage.sentences.iter().filter_map(|it| passage.text.get(it.range.clone()))
+                });
+                texts.map(String::from).collect::<Vec<_>>()
+            })
+            .await
+        };
+        let (was, is) = (read(old).await?, read(new).await?);
+        let (old, new) = (old.revision, new.revision);
+        blocking(move || {
+            let sentence = |(is_new, index): (bool, usize)| {
+                let (texts, revision) = if is_new { (&is, new) } else { (&was, old) };
+                Some((is_new, Untrusted::new(texts.get(index)?, [revision])))
+            };
+            changes(&was, &is).into_iter().take(MOST_DIFFERENCES).filter_map(sentence).collect()
+        })
+        .await
+    }
+
+    pub(super) async fn differences(
         &self,
         principal: Principal,
         old: &Source,
@@ -186,20 +219,11 @@ fn compare(
     let [before, after] = [before, after].map(|passages| sentences(passages).collect::<Vec<_>>());
     let [was, is] =
         [&before, &after].map(|lines| lines.iter().map(Line::wording).collect::<Vec<_>>());
-    let steps = capture_diff_slices_deadline(
-        Algorithm::Patience,
-        &was,
-        &is,
-        Some(Instant::now() + PATIENCE),
-    );
-    let mut changed = Vec::new();
-    for step in steps.iter().filter(|step| step.tag() != DiffTag::Equal) {
-        let (mut gone, mut come) = (step.old_range(), step.new_range());
-        while !(gone.is_empty() && come.is_empty()) {
-            changed.extend(gone.next().and_then(|index| before.get(index)).map(|line| (old, line)));
-            changed.extend(come.next().and_then(|index| after.get(index)).map(|line| (new, line)));
-        }
-    }
+    let line = |(is_new, index): (bool, usize)| match is_new {
+        false => before.get(index).map(|line| (old, line)),
+        true => after.get(index).map(|line| (new, line)),
+    };
+    let changed: Vec<_> = changes(&was, &is).into_iter().filter_map(line).collect();
     let (total, mut seen) = (before.len() + after.len(), HashSet::new());
     let passages = changed
         .iter()
@@ -217,6 +241,20 @@ fn compare(
             && (3 * changed.len() <= 2 * total || changed.len() < total.min(MOST_DIFFERENCES)),
         notices: beyond(MOST_DIFFERENCES, changed.len(), "more differing sentence"),
     }
+}
+
+/// Where each changed item is, and whether in `is`. One that was replaced stands before its replacement.
+fn changes<T: Eq + Hash>(was: &[T], is: &[T]) -> Vec<(bool, usize)> {
+    let deadline = Some(Instant::now() + PATIENCE);
+    let mut changed = Vec::new();
+    for step in capture_diff_slices_deadline(Algorithm::Patience, was, is, deadline) {
+        let (tag, mut gone, mut come) = step.as_tag_tuple();
+        while tag != DiffTag::Equal && !(gone.is_empty() && come.is_empty()) {
+            changed.extend(gone.next().map(|index| (false, index)));
+            changed.extend(come.next().map(|index| (true, index)));
+        }
+    }
+    changed
 }
 
 fn beyond(most: usize, total: usize, noun: &str) -> Vec<Notice> {

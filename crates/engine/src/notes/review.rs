@@ -119,11 +119,8 @@ impl Engine {
     ) -> Result<Vec<ChangedLine>, EngineError> {
         let old = self.store.revision(principal, seen.revision_id).await?;
         let new = self.store.source(principal, seen.id).await?;
-        let quotes = self.differences(principal, &old, &new).await?.quotes.into_iter();
-        let newest = new.revision.to_string();
-        Ok(quotes
-            .map(|quote| ChangedLine { added: quote.revision == newest, text: quote.quote })
-            .collect())
+        let sentences = self.revised_sentences(principal, &old, &new).await?.into_iter();
+        Ok(sentences.map(|(added, text)| ChangedLine { added, text: text.into() }).collect())
     }
 
     /// For a note whose approval has ended, in whichever way.
