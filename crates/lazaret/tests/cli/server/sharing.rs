@@ -58,7 +58,7 @@ async fn a_temporary_chats_files_are_its_owners_alone_and_go_with_it() {
     let served = Served::start(Desk::new());
     let (ada, bo) = (served.user("ada"), served.user("bo"));
     let chat = ada.post("chats", json!({"temporary": true})).await.ok();
-    ada.upload(&text(&chat["attachments"]), "hours.txt", "The heronry closes at five.").await;
+    ada.upload(text(&chat["attachments"]), "hours.txt", "The heronry closes at five.").await;
     let asked = json!({"question": "When does the heronry close?", "attachments_of": chat["id"]});
     assert_eq!(ada.post("ask", asked.clone()).await.ok()["answer"], "The heronry closes at five.");
     bo.post("ask", asked.clone()).await.refused(404, "not_found");
