@@ -42,7 +42,8 @@ impl Engine {
     ) -> Result<(), EngineError> {
         let days = self.controls().keep_prompts_days;
         if days > 0 && !answer.trace.steps.is_empty() {
-            let sealed = self.seal(&purpose(request), &json!(answer.trace).to_string().into())?;
+            let trace = json!(answer.trace).to_string().into();
+            let sealed = self.seal(&purpose(request), &trace).await?;
             let origins =
                 answer.trace.sources.iter().flat_map(|it| it.source.0.origins()).copied().collect();
             let lifetime = Duration::from_hours(u64::from(days) * 24);

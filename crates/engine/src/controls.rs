@@ -82,7 +82,8 @@ pub(crate) struct Live(RwLock<Latest>);
 
 #[derive(Clone, Default)]
 struct Latest {
-    number: u32,
+    /// Its number and time. A restore can bring a lower number, or the same one again.
+    version: Option<(u32, Timestamp)>,
     controls: Controls,
     settings: Option<(Arc<crate::Settings>, Arc<crate::answer::LazyModels>)>,
 }
@@ -117,15 +118,21 @@ impl Engine {
     /// This engine under the latest controls. Call it on the engine that [`Engine::open`] gave.
     pub async fn under_controls(&self) -> Result<Self, EngineError> {
         let read = || self.live.0.read().unwrap_or_else(PoisonError::into_inner).clone();
-        if let Some(version) =
-            self.latest_version().await?.filter(|version| version.number > read().number)
-        {
-            let engine = self.with_controls(&version.body);
+        loop {
+            let (seen, stored) = (read().version, self.latest_version().await?);
+            let version = stored.as_ref().map(|stored| (stored.number, stored.changed_at));
+            if version == seen {
+                break;
+            }
+            let next = stored.map_or_else(Latest::default, |SettingsVersion { body, .. }| {
+                let Self { settings, models, .. } = self.with_controls(&body);
+                Latest { version, controls: body.controls, settings: Some((settings, models)) }
+            });
             let mut latest = self.live.0.write().unwrap_or_else(PoisonError::into_inner);
-            if version.number > latest.number {
-                let settings = Some((engine.settings, engine.models));
-                *latest =
-                    Latest { number: version.number, controls: version.body.controls, settings };
+            // If another request was first, either may have read later, so this one reads again.
+            if latest.version == seen {
+                *latest = next;
+                break;
             }
         }
         Ok(match read().settings {
@@ -203,7 +210,7 @@ impl Engine {
     ) -> Result<Stored, EngineError> {
         let server = controls.model.as_ref().map(ModelChoice::server);
         let sealed_key = match (&server, key) {
-            (Some(server), Some(key)) => Some(self.seal(server, &key)?),
+            (Some(server), Some(key)) => Some(self.seal(server, &key).await?),
             _ => (self.latest_version().await?.map(|version| version.body))
                 .filter(|last| last.controls.model.as_ref().map(ModelChoice::server) == server)
                 .and_then(|last| last.sealed_key),

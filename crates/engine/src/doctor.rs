@@ -75,6 +75,9 @@ fn storage(settings: &Settings, error: Option<&EngineError>) -> Finding {
         EngineError::Store(StoreError::Postgres(_) | StoreError::Unreachable) => {
             "check LAZARET_DATABASE_URL, and that PostgreSQL is running"
         }
+        EngineError::Store(StoreError::Storage(_)) => {
+            "check LAZARET_STORAGE and the s3 settings, as docs/backup.md describes"
+        }
         EngineError::Store(StoreError::DiskFull) => {
             "free some space, or set LAZARET_HOME to a folder on another disk"
         }

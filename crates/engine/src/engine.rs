@@ -35,7 +35,7 @@ impl Engine {
         let workers = Arc::new(Workers::new(&settings));
         let encoders = Arc::new(Encoders::new(&settings));
         let fetcher = Arc::new(settings.web.fetcher());
-        let store = Store::open(&settings.home, settings.postgres()).await?;
+        let store = Store::open(&settings.home, settings.postgres(), settings.storage()).await?;
         let store = store.with_index_memory(settings.index_memory_mb.saturating_mul(1 << 20));
         Ok(Self {
             settings: Arc::new(settings),

@@ -54,10 +54,10 @@ pub enum EngineError {
     MemoryLength,
     #[error("memory holds {MOST_MEMORIES} entries at most; delete one first")]
     MemoryFull,
-    #[error("a stored secret was encrypted under another key than secret_key or secret.key")]
-    WrongKey,
-    #[error("the secret key is not 64 hexadecimal digits")]
-    MalformedKey,
+    #[error(transparent)]
+    Key(#[from] crate::KeyFault),
+    #[error(transparent)]
+    Backup(#[from] lazaret_store::BackupError),
     #[error("there is no tool of that name")]
     UnknownTool,
     #[error("no model is set")]

@@ -145,6 +145,6 @@ fn is_final(error: &EngineError, attempts: i64) -> bool {
         EngineError::Refused(Refusal::Unread(WorkerError::Stopped(
             Stop::Crashed | Stop::NotStarted(_),
         ))) => attempts >= MOST_PARSER_CRASHES,
-        error => matches!(error, EngineError::Refused(_) | EngineError::WrongKey),
+        error => matches!(error, EngineError::Refused(_) | EngineError::Key(_)),
     }
 }

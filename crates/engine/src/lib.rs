@@ -5,6 +5,7 @@
 pub mod answer;
 pub mod approval;
 mod audit;
+mod backup;
 mod catalogue;
 pub mod controls;
 mod conversation;
@@ -48,5 +49,6 @@ pub use progress::{Progress, Task};
 pub use queues::{Place, QueueSettings, Work};
 pub use quota::{Meter, Used};
 pub use scope::Scope;
+pub use seal::KeyFault;
 pub use settings::Settings;
 pub use shown::Shown;

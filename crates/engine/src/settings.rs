@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use lazaret_guard::Secrets;
 use lazaret_read::Limits;
-use lazaret_store::PostgresSettings;
+use lazaret_store::{PostgresSettings, S3Settings, StorageSettings};
 use secrecy::SecretString;
 use serde::Deserialize;
 
@@ -25,6 +25,9 @@ pub struct Settings {
     pub database_url: Option<SecretString>,
     /// The most connections to it that one process opens.
     pub database_connections: NonZeroU32,
+    /// A shared folder or a bucket, in place of `files` in the data folder.
+    pub storage: Option<String>,
+    pub s3: S3Settings,
     /// Whether sources are screened for planted instructions. No promise depends on it.
     pub screen: bool,
     pub encoders: EncoderChoice,
@@ -67,7 +70,7 @@ pub struct Settings {
 impl Settings {
     /// The same settings, with nothing stored anywhere but in `folder`.
     pub fn kept_only_in(self, folder: PathBuf) -> Self {
-        Self { home: folder, database_url: None, ..self }
+        Self { home: folder, database_url: None, storage: None, ..self }
     }
 
     pub(crate) fn postgres(&self) -> Option<PostgresSettings<'_>> {
@@ -75,11 +78,16 @@ impl Settings {
         self.database_url.as_ref().map(|url| PostgresSettings { url, connections })
     }
 
+    pub(crate) fn storage(&self) -> Option<StorageSettings<'_>> {
+        self.storage.as_deref().map(|location| StorageSettings { location, s3: &self.s3 })
+    }
+
     /// Every secret here, to keep out of prompts and errors.
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
         let all = [&self.model_key, &self.extractor_key, &self.secret_key, &self.database_url];
-        all.into_iter().flatten().for_each(|secret| secrets.add(secret));
+        let all = all.into_iter().chain([&self.s3.access_key_id, &self.s3.secret_access_key]);
+        all.flatten().for_each(|secret| secrets.add(secret));
         self.tavily_key.iter().for_each(|key| secrets.add(&key.0));
         let services = [&self.searxng_url, &self.web.wikipedia_url, &self.web.proxy];
         for url in services.into_iter().flatten().filter(|url| url.0.password().is_some()) {
@@ -95,6 +103,8 @@ impl Default for Settings {
             home: PathBuf::new(),
             database_url: None,
             database_connections: NonZeroU32::MIN.saturating_add(9),
+            storage: None,
+            s3: S3Settings::default(),
             screen: true,
             encoders: EncoderChoice::default(),
             encoder_folder: None,

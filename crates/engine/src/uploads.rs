@@ -35,7 +35,7 @@ impl Engine {
         }
         self.spend_one(principal, Meter::Uploads).await?;
 
-        let mut draft = self.store.begin_upload()?;
+        let mut draft = self.store.begin_upload().await?;
         let mut body = pin!(body.map(|chunk| chunk.map_err(|_| EngineError::Interrupted)));
         let silent = |_| EngineError::Interrupted;
         while let Some(chunk) =
@@ -44,8 +44,10 @@ impl Engine {
             let bytes = draft.write(chunk?.as_ref()).await?;
             self.settings.limits.check(Limit::FileMb, bytes).map_err(Refusal::from)?;
         }
-        let sealed =
-            password.map(|password| self.seal(&draft.id.to_string(), &password)).transpose()?;
+        let sealed = match password {
+            Some(password) => Some(self.seal(&draft.id.to_string(), &password).await?),
+            None => None,
+        };
         let upload = self.store.queue_upload(principal, collection, name, draft, sealed).await?;
         self.work_waiting.notify_waiters();
         Ok(upload)

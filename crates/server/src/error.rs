@@ -8,7 +8,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use lazaret_engine::store::{RequestId, StoreError};
 use lazaret_engine::worker::WorkerError;
-use lazaret_engine::{EngineError, Refusal};
+use lazaret_engine::{EngineError, KeyFault, Refusal};
 use lazaret_read::ReadError;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -117,7 +117,9 @@ impl From<StoreError> for ApiError {
                     StoreError::DiskFull => {
                         Self::new(StatusCode::INSUFFICIENT_STORAGE, "disk_full", error.to_string())
                     }
-                    StoreError::Busy | StoreError::Unreachable => Self::unavailable(),
+                    StoreError::Busy | StoreError::Unreachable | StoreError::Storage(_) => {
+                        Self::unavailable()
+                    }
                     _ => Self::internal(),
                 };
             }
@@ -146,7 +148,8 @@ impl From<EngineError> for ApiError {
             EngineError::NoteFile(_) => said(StatusCode::CONFLICT, "folder_unusable"),
             EngineError::Model(_) => said(StatusCode::BAD_GATEWAY, "model_failed"),
             EngineError::Refused(_) => said(StatusCode::UNPROCESSABLE_ENTITY, "unreadable"),
-            EngineError::Internal | EngineError::WrongKey | EngineError::MalformedKey => {
+            EngineError::Key(KeyFault::NotChosen) => said(StatusCode::CONFLICT, "no_secret_key"),
+            EngineError::Internal | EngineError::Key(_) => {
                 tracing::error!(cause = %error, "the engine failed");
                 Self::internal()
             }

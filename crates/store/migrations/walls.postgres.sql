@@ -6,7 +6,8 @@
 -- has not set it can read nothing.
 DO $$
 DECLARE
-    common CONSTANT text[] := ARRAY['_sqlx_migrations', 'counters', 'plans', 'settings_versions'];
+    common CONSTANT text[] := ARRAY['_sqlx_migrations', 'counters', 'discarded_files', 'file_holds',
+                                    'installation', 'plans', 'settings_versions'];
     reach CONSTANT text := '(SELECT current_setting(''lazaret.tenant'')::bigint)';
     bare record;
     wall text;

@@ -65,8 +65,8 @@ impl Erasure {
     pub async fn commit(self, store: &Store) -> Result<(), StoreError> {
         self.transaction.commit().await?;
         store.cache.forget(&self.revisions);
-        store.blobs.remove(self.revisions).await?;
-        store.blobs.remove_uploads(self.uploads).await?;
+        store.remove_blobs(self.revisions).await?;
+        store.remove_uploads(self.uploads).await?;
         store.purge_journal().await
     }
 }

@@ -6,7 +6,7 @@ use sqlx::error::DatabaseError;
 use sqlx::migrate::MigrateError;
 use sqlx::sqlite::SqliteError;
 
-use crate::PostgresFault;
+use crate::{PostgresFault, StorageFault};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
@@ -23,7 +23,7 @@ pub enum StoreError {
     NotShareable,
     #[error("a notebook in a folder is private")]
     PrivateFolder,
-    #[error("the data folder cannot be used: {0}")]
+    #[error("the data folder or the storage folder cannot be used: {0}")]
     Folder(io::ErrorKind),
     #[error("the system gives no random numbers")]
     NoRandomness,
@@ -39,6 +39,8 @@ pub enum StoreError {
     Database([u8; 5]),
     #[error(transparent)]
     Postgres(#[from] PostgresFault),
+    #[error(transparent)]
+    Storage(#[from] StorageFault),
     #[error("text may not hold a NUL character")]
     NulCharacter,
     #[error("the database cannot be reached")]

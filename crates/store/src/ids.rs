@@ -16,6 +16,7 @@ macro_rules! ids {
 
 ids!(ChatId, CollectionId, IndexId, InvitationId, MemoryId, MessageId, SourceId);
 ids!(ApprovalId, EventId, NoteId, RequestId, TenantId, TokenId, UploadId, UserId);
+ids!(HoldId, InstallationId);
 
 impl TenantId {
     /// The tenant that every installation starts with.

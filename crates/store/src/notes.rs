@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
+use crate::blobs::FileName;
 use crate::readership::catalogue;
 use crate::sql::{
     digest, editable, found, from_word, list, now, readable, rows_of, statement, time, word,
@@ -160,20 +161,19 @@ impl Store {
         note: NewNote<'_>,
         mut file: Option<NewFile>,
     ) -> Result<Result<(), Refusal>, StoreError> {
-        let blobs = revisions::take_blobs(file.as_mut_slice());
-        let written = blobs.iter().map(|(revision, ..)| *revision).collect();
+        let written = FileName::of_files(file.as_slice());
         let outcome = async {
-            self.blobs.put(blobs).await?;
+            self.put_blobs(file.as_mut_slice()).await?;
             let mut transaction = self.write(principal).await?;
             let verdict = commit(&mut transaction, principal, &note, file.as_ref()).await?;
             transaction.commit().await?;
             Ok::<_, StoreError>(verdict)
         };
-        let outcome = outcome.await;
-        if outcome != Ok(Ok(())) {
-            self.blobs.remove(written).await?;
+        match outcome.await {
+            Ok(Ok(())) => Ok(Ok(())),
+            Ok(refused) => self.discard(written).await.map(|()| refused),
+            Err(error) => Err(self.abandon(written, error).await),
         }
-        outcome
     }
 
     /// Records whether an uncertain note's file exists, and returns whether that was news.

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use lazaret_guard::RevisionId;
 use sqlx::{AnyConnection, Row};
 
+use crate::blobs::FileName;
 use crate::sources::revision_ids;
 use crate::sql::{digest, editable, list, statement};
 use crate::{
-    Blob, CollectionId, Manifest, NewPassage, Origin, Principal, Review, SourceId, Store,
-    StoreError, index,
+    CollectionId, Manifest, NewPassage, Origin, Principal, Review, SourceId, Store, StoreError,
+    index,
 };
 
 /// A file that was just read.
@@ -38,16 +39,14 @@ impl Store {
         collection: CollectionId,
         mut files: Vec<NewFile>,
     ) -> Result<(), StoreError> {
-        let blobs = take_blobs(&mut files);
-        let written: Vec<_> = blobs.iter().map(|(revision, ..)| *revision).collect();
         // The values go first: a row must never name a file that is not there.
         let stored = async {
-            self.blobs.put(blobs).await?;
+            self.put_blobs(&mut files).await?;
             self.commit_files(principal, collection, &files).await
         };
         match stored.await {
-            Ok(unwanted) => self.blobs.remove(unwanted).await,
-            Err(error) => self.blobs.remove(written).await.and(Err(error)),
+            Ok(unwanted) => self.remove_blobs(unwanted).await,
+            Err(error) => Err(self.abandon(FileName::of_files(&files), error).await),
         }
     }
 
@@ -79,19 +78,6 @@ impl Store {
         transaction.commit().await?;
         Ok(unwanted)
     }
-}
-
-pub(crate) fn take_blobs(files: &mut [NewFile]) -> Vec<(RevisionId, Blob, Vec<u8>)> {
-    let mut blobs = Vec::new();
-    for file in files {
-        if let Some(first) = file.revisions.first() {
-            blobs.push((first.id, Blob::Original, std::mem::take(&mut file.original)));
-        }
-        for revision in &mut file.revisions {
-            blobs.push((revision.id, Blob::Document, std::mem::take(&mut revision.document)));
-        }
-    }
-    blobs
 }
 
 async fn present_revisions(

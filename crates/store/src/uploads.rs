@@ -5,11 +5,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::io::AsyncWriteExt;
 
+use crate::blobs::{FileName, UploadDraft};
 use crate::database::Reach;
 use crate::sql::{editable, found, from_word, now, owned_by, rows_of, statement, time, word};
-use crate::store::open_private_file;
 use crate::{CollectionId, Principal, SourceId, Store, StoreError, TenantId, UploadId, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -36,14 +35,6 @@ pub struct Upload {
     pub source: Option<SourceId>,
     #[schemars(with = "String")]
     pub created_at: Timestamp,
-}
-
-/// An upload that is still arriving. Dropped before it is queued, it leaves nothing behind.
-pub struct UploadDraft {
-    pub id: UploadId,
-    file: tokio::fs::File,
-    path: tempfile::TempPath,
-    bytes: u64,
 }
 
 /// An upload that this worker holds.
@@ -76,34 +67,17 @@ fn upload(
     })
 }
 
-impl UploadDraft {
-    /// Appends `chunk`, and returns how many bytes there are now.
-    pub async fn write(&mut self, chunk: &[u8]) -> Result<u64, StoreError> {
-        self.file.write_all(chunk).await?;
-        self.bytes += chunk.len() as u64;
-        Ok(self.bytes)
-    }
-}
-
 impl Store {
-    pub fn begin_upload(&self) -> Result<UploadDraft, StoreError> {
-        let id = UploadId::random();
-        let path = self.blobs.upload_path(id);
-        let file = open_private_file(&path)?.into();
-        Ok(UploadDraft { id, file, path: tempfile::TempPath::try_from_path(path)?, bytes: 0 })
-    }
-
     /// Once this returns, the upload survives a crash.
     pub async fn queue_upload(
         &self,
         principal: Principal,
         collection: CollectionId,
         name: &str,
-        mut draft: UploadDraft,
+        draft: UploadDraft,
         sealed_password: Option<Vec<u8>>,
     ) -> Result<Upload, StoreError> {
-        draft.file.flush().await?;
-        draft.file.sync_all().await?;
+        let (id, bytes) = (draft.id, self.put_upload(draft).await?);
         let sql = format!(
             "INSERT INTO uploads
                (id, tenant_id, owner_id, collection_id, name, bytes, sealed_password, stage, created_at)
@@ -111,17 +85,16 @@ impl Store {
              WHERE id = $4 AND id IN {} RETURNING {COLUMNS}",
             editable(principal)
         );
-        let insert = rows_of(sql).bind(draft.id.0).bind(principal.tenant.0).bind(principal.user.0);
-        let insert =
-            insert.bind(collection.0).bind(name).bind(draft.bytes as i64).bind(sealed_password);
-        // From here the file stays even if the caller goes away, since the row may be there.
-        draft.path.disable_cleanup(true);
-        let rows = insert.bind(now()).fetch_all(&mut *self.connect(principal).await?).await;
-        let row = rows
-            .map_err(StoreError::from)
-            .and_then(|mut rows| rows.pop().ok_or(StoreError::NotFound));
-        draft.path.disable_cleanup(row.is_ok());
-        upload(row?)
+        let insert = rows_of(sql).bind(id.0).bind(principal.tenant.0).bind(principal.user.0);
+        let insert = insert.bind(collection.0).bind(name).bind(bytes as i64).bind(sealed_password);
+        let inserted = async {
+            let rows = insert.bind(now()).fetch_all(&mut *self.connect(principal).await?).await;
+            rows?.pop().ok_or(StoreError::NotFound)
+        };
+        match inserted.await {
+            Ok(row) => upload(row),
+            Err(error) => Err(self.abandon(vec![FileName::Upload(id)], error).await),
+        }
     }
 
     pub async fn upload(&self, principal: Principal, id: UploadId) -> Result<Upload, StoreError> {
@@ -228,7 +201,7 @@ impl Store {
     }
 
     pub async fn uploaded_bytes(&self, claimed: &ClaimedUpload) -> Result<Vec<u8>, StoreError> {
-        Ok(tokio::fs::read(self.blobs.upload_path(claimed.upload.id)).await?)
+        self.get_upload(claimed.upload.id).await
     }
 
     /// Gives a claim up with the upload at a later stage, where its own copy of the bytes is not needed.
@@ -252,6 +225,6 @@ impl Store {
                 .execute(&mut *self.connect(claimed.principal).await?)
                 .await?,
         )?;
-        self.blobs.remove_uploads(vec![claimed.upload.id]).await
+        self.remove_uploads(vec![claimed.upload.id]).await
     }
 }

@@ -34,6 +34,7 @@ impl Forget {
         }
         let ids: Vec<_> = sources.iter().map(|source| source.id).collect();
         engine.forget(Principal::LOCAL, &ids).await?;
+        engine.store().remove_orphans().await?;
         if self.json {
             return terminal::json(&serde_json::json!({ "forgotten": ids.len() }));
         }

@@ -32,6 +32,8 @@ const EXAMPLES: &[&str] = &[
     "worker",
     "user add ada@example.com --password-stdin",
     "token create ada@example.com",
+    "backup /var/backups/",
+    "restore lazaret-2027-01-31-020000.tar",
     "doctor --set model=ollama:qwen3",
     "eval",
     "eval --configured --sample 40",

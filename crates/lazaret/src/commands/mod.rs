@@ -1,6 +1,7 @@
 //! The subcommands. Each has a file with its flags and a `run`.
 
 mod ask;
+mod backup;
 mod chat;
 mod doctor;
 mod eval;
@@ -13,6 +14,7 @@ mod mcp;
 mod memory;
 mod read;
 mod release;
+mod restore;
 mod sarif;
 mod scan;
 mod search;
@@ -51,6 +53,8 @@ pub enum Command {
     Mcp(mcp::Mcp),
     User(user::User),
     Token(token::Token),
+    Backup(backup::Backup),
+    Restore(restore::Restore),
     Doctor(doctor::Doctor),
     Eval(eval::Eval),
     Completions(manual::Completions),
@@ -82,6 +86,8 @@ impl Command {
             Self::User(command) => command.run(settings).await?,
             Self::Token(command) => command.run(settings).await?,
             Self::Forget(command) => command.run(settings).await?,
+            Self::Backup(command) => command.run(settings).await?,
+            Self::Restore(command) => command.run(settings).await?,
             Self::Doctor(command) => command.run(settings).await?,
             Self::Eval(command) => return command.run(settings),
         }

@@ -28,7 +28,9 @@ impl Serve {
         server.jobs &= !self.no_jobs;
         lazaret_server::start_logging(&server)?;
         let stop = told_to_stop()?;
-        let server = Server::bind(Engine::open(settings).await?, server).await?;
+        let engine = Engine::open(settings).await?;
+        engine.join_installation().await?;
+        let server = Server::bind(engine, server).await?;
         let setup_link = server.setup_link().await?;
         let mut out = terminal::out();
         writeln!(out, "Lazaret is at {ACCENT}{}{ACCENT:#}", server.url())?;

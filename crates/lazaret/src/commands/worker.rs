@@ -16,6 +16,7 @@ impl Worker {
         lazaret_server::start_logging(&server)?;
         let stop = told_to_stop()?;
         let engine = Engine::open(settings).await?;
+        engine.join_installation().await?;
         writeln!(terminal::out(), "Lazaret is waiting for uploads")?;
         lazaret_server::do_jobs(&engine, &server, stop).await;
         Ok(())

@@ -9,6 +9,7 @@ mod eval;
 mod figures;
 mod finding;
 mod intake;
+mod keeping;
 mod limits;
 mod overviews;
 mod quarantine;

@@ -25,7 +25,10 @@ const STEPS: &[(&str, Step)] = &[
     ("operating", Step::Shared(include_str!("../../migrations/6_operating.sql"))),
     ("dismissals", Step::Shared(include_str!("../../migrations/7_dismissals.sql"))),
     ("notes", Step::Shared(include_str!("../../migrations/8_notes.sql"))),
+    ("installation", Step::Shared(include_str!("../../migrations/9_installation.sql"))),
 ];
+
+pub(crate) const SCHEMA_VERSION: i64 = STEPS.len() as i64;
 
 impl Step {
     fn sql(&self, dialect: Dialect) -> String {

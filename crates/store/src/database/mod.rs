@@ -8,7 +8,9 @@ pub(crate) mod tests;
 
 use std::path::Path;
 
+pub(crate) use migrations::SCHEMA_VERSION;
 pub use postgres::{PostgresFault, PostgresSettings};
+pub(crate) use sqlite::{SQLITE_FILE, migrate_scratch, refuse_newer_folder, scratch};
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyPool, Transaction};
 
@@ -136,9 +138,10 @@ impl Store {
         Ok(Transaction::begin(self.connect(reach).await?, Some(statement)).await?)
     }
 
-    /// Empties SQLite's journal, which still holds the pages that a deletion overwrote.
+    /// Empties SQLite's journal, which still holds the pages that a deletion overwrote. That
+    /// would hold up every writer until a backup has read its rows, so a backup does it at its end.
     pub(crate) async fn purge_journal(&self) -> Result<(), StoreError> {
-        if self.database.dialect == Dialect::Sqlite {
+        if self.database.dialect == Dialect::Sqlite && !self.files_are_held().await? {
             sqlx::raw_sql("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.database.pool).await?;
         }
         Ok(())

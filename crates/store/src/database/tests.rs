@@ -29,7 +29,8 @@ impl Scratch {
 
 async fn open(folder: &TempDir, url: Option<String>) -> Result<Store, StoreError> {
     let (url, connections) = (url.map(Into::into), NonZeroU32::new(4).unwrap());
-    Store::open(folder.path(), url.as_ref().map(|url| PostgresSettings { url, connections })).await
+    Store::open(folder.path(), url.as_ref().map(|url| PostgresSettings { url, connections }), None)
+        .await
 }
 
 /// Someone in a tenant of their own, who has rows in tables with a tenant and in those without.
@@ -61,7 +62,10 @@ async fn assert_walled(database: &ScratchDatabase, url: String) {
     let store = open(&folder, Some(url)).await.unwrap();
     let unwalled = "SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace
                     AND relkind IN ('r', 'p') AND NOT relforcerowsecurity ORDER BY 1";
-    assert_eq!(database.sql(unwalled), "_sqlx_migrations\ncounters\nplans\nsettings_versions");
+    assert_eq!(
+        database.sql(unwalled),
+        "_sqlx_migrations\ncounters\ndiscarded_files\nfile_holds\ninstallation\nplans\nsettings_versions"
+    );
 
     let (east, west) = (resident(&store, "east").await, resident(&store, "west").await);
     let tables = "tenants users chats memories tokens identities approvals kept_prompts";

@@ -63,6 +63,8 @@ impl Desk {
         command.current_dir(self.path("")).args(arguments).env("LAZARET_HOME", self.home());
         command.env("HF_HUB_OFFLINE", "1").env("HF_HUB_CACHE", self.root.path().join("hub"));
         command.envs(self.database.iter().map(|database| ("LAZARET_DATABASE_URL", database.url())));
+        // On PostgreSQL no key is made.
+        command.envs(self.database.iter().map(|_| ("LAZARET_SECRET_KEY", "0".repeat(64))));
         command.envs(self.variables.iter().cloned());
         command
     }
