@@ -1,7 +1,7 @@
 //! Jupyter notebooks, as JupyterLab shows one that it has not run.
 
 use pulldown_cmark::{Event, Options, Parser};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::decode::decode;
 use crate::format::FileType;
@@ -85,7 +85,8 @@ fn source(cell: &Value, context: &Context<'_>) -> Result<Document, ReadError> {
     let source = text_at(cell, "/source");
     match text_at(cell, "/cell_type").as_str() {
         "markdown" => prose(&source, context),
-        _ => Ok(code(&source)),
+        "code" | "raw" => Ok(code(&source)),
+        _ => Ok(unknown(&source.into())),
     }
 }
 
@@ -117,18 +118,30 @@ fn prose(source: &str, context: &Context<'_>) -> Result<Document, ReadError> {
 }
 
 fn output(output: &Value, context: &Context<'_>) -> Result<Document, ReadError> {
-    let Some(versions) = output.get("data").and_then(Value::as_object) else {
-        let traceback = output.get("traceback").and_then(Value::as_array).into_iter().flatten();
-        let lines: Vec<_> = traceback.filter_map(Value::as_str).collect();
-        let text = match text_at(output, "/output_type").as_str() {
-            "error" if lines.is_empty() => {
-                format!("{}: {}", text_at(output, "/ename"), text_at(output, "/evalue"))
-            }
-            "error" => lines.join("\n"),
-            _ => text_at(output, "/text"),
-        };
-        return Ok(terminal::read_text(&text));
+    let traceback = output.get("traceback").and_then(Value::as_array).into_iter().flatten();
+    let lines: Vec<_> = traceback.filter_map(Value::as_str).collect();
+    let printed = match (text_at(output, "/output_type").as_str(), output.get("data")) {
+        ("display_data" | "execute_result", Some(Value::Object(data))) => {
+            return richest(data, context);
+        }
+        ("stream", _) => text_at(output, "/text"),
+        ("error", _) if lines.is_empty() => {
+            format!("{}: {}", text_at(output, "/ename"), text_at(output, "/evalue"))
+        }
+        ("error", _) => lines.join("\n"),
+        _ => return Ok(unknown(output)),
     };
+    Ok(terminal::read_text(&printed))
+}
+
+/// A cell or an output of a kind that Jupyter does not draw.
+fn unknown(part: &Value) -> Document {
+    let mut document = Document::default();
+    set_remarks_aside(&mut document, Some(part));
+    document
+}
+
+fn richest(versions: &Map<String, Value>, context: &Context<'_>) -> Result<Document, ReadError> {
     let best = VERSIONS.into_iter().find(|kind| versions.contains_key(*kind));
     let (mut shown, mut others) = (Document::default(), Vec::new());
     for (kind, content) in versions {

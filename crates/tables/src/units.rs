@@ -30,6 +30,9 @@ const COUNTED: &str = "each ea pc piece pieces unit units item items box boxes c
     cup cups tsp tbsp number count index persons people hour hr day week weeks month months year \
     years in s w stk stück std шт";
 
+/// No other kind of column has one of these as a whole value.
+const PIECES: &str = "each pcs pieces stk stück шт";
+
 const LINKS: &str = "per of metric us fl sq square cubic current constant";
 
 /// Words in the headings of numbers that a currency column says nothing about.
@@ -102,7 +105,9 @@ fn kind_of(column: &Column, names: &[String]) -> Option<UnitKind> {
     if is_headed(CURRENCY_HEADINGS) || texts().all(is_currency) {
         return Some(UnitKind::Currency);
     }
-    let is_loose = is_headed(LOOSE_HEADINGS) || name.starts_with(" unit ");
+    let is_loose = is_headed(LOOSE_HEADINGS)
+        || name.starts_with(" unit ")
+        || texts().any(|text| lists(PIECES, &text.to_lowercase()));
     // Capitals that stand alone are more often sizes, grades or blocks than litres and tonnes.
     let is_telling = |text: &str| text.chars().count() > 1 || !text.starts_with(char::is_uppercase);
     let names_measures = is_headed(MEASURE_HEADINGS)

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::attribute;
-use super::grid::{Grid, holds_data};
+use super::grid::{Grid, TableTest};
 use super::page::{BoxId, Item, Page, PageBox, Run};
 use super::parse::Tree;
 use super::style::Display;
@@ -27,6 +27,7 @@ struct Setting {
 struct Gatherer<'p, 'a> {
     page: &'p Page<'a>,
     tree: &'p Tree,
+    is_data: TableTest,
     context: &'p Context<'p>,
     document: Document,
     setting: Setting,
@@ -52,12 +53,14 @@ struct Gatherer<'p, 'a> {
 pub fn gather(
     page: &Page<'_>,
     tree: &Tree,
+    is_data: TableTest,
     document: Document,
     context: &Context<'_>,
 ) -> Result<Document, ReadError> {
     let mut gatherer = Gatherer {
         page,
         tree,
+        is_data,
         context,
         document,
         setting: Setting {
@@ -150,7 +153,7 @@ impl Gatherer<'_, '_> {
                 self.link = href.map(|href| Link { text: String::new(), href: href.into() });
             }
             "table" if self.grid.is_some() => self.inner_tables += 1,
-            "table" if holds_data(self.page, id) => {
+            "table" if (self.is_data)(self.page, id) => {
                 self.end_block();
                 self.grid = Some(Grid::new(id, self.tree.place_of(element.id())));
             }

@@ -10,6 +10,14 @@ const MOST_PARAGRAPHS_A_CELL: usize = 4;
 /// The widest span that browsers honour.
 const WIDEST_SPAN: u32 = 1000;
 
+pub type TableTest = fn(&Page<'_>, BoxId) -> bool;
+
+/// Whether a `table` element holds data, or at least no other table.
+pub fn holds_cells(page: &Page<'_>, table: BoxId) -> bool {
+    (table + 1..=page.boxes[table].last).all(|id| page.boxes[id].tag() != "table")
+        || holds_data(page, table)
+}
+
 /// Whether a `table` element holds data, and does not merely arrange the page.
 pub fn holds_data(page: &Page<'_>, table: BoxId) -> bool {
     let role = page.boxes[table].element.and_then(|element| attribute(element, "role"));

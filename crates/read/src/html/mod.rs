@@ -61,6 +61,11 @@ fn read_xhtml(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError
     read_text(&xhtml::as_html(&text_of(bytes)), context)
 }
 
+/// Reads a page as a spreadsheet program does, to which even a table of one column holds data.
+pub(crate) fn read_as_sheets(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
+    read_tree(&parse::Tree::parse([(Place::Flow, &*text_of(bytes))])?, grid::holds_cells, context)
+}
+
 pub(crate) fn read_text(html: &str, context: &Context<'_>) -> Result<Document, ReadError> {
     read_pieces([(Place::Flow, html)], context)
 }
@@ -70,7 +75,14 @@ pub(crate) fn read_pieces<'a>(
     pieces: impl IntoIterator<Item = (Place, &'a str)>,
     context: &Context<'_>,
 ) -> Result<Document, ReadError> {
-    let tree = parse::Tree::parse(pieces)?;
+    read_tree(&parse::Tree::parse(pieces)?, grid::holds_data, context)
+}
+
+fn read_tree(
+    tree: &parse::Tree,
+    is_data: grid::TableTest,
+    context: &Context<'_>,
+) -> Result<Document, ReadError> {
     let mut page = page::Page::new(&tree.html)?;
     sight::judge(&mut page);
     let mut document = Document::new(Format::Html);
@@ -88,7 +100,7 @@ pub(crate) fn read_pieces<'a>(
             _ => {}
         }
     }
-    blocks::gather(&page, &tree, document, context)
+    blocks::gather(&page, tree, is_data, document, context)
 }
 
 fn text_of(bytes: &[u8]) -> Cow<'_, str> {

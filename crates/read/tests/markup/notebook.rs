@@ -56,6 +56,11 @@ fn what_a_reader_does_not_see_is_set_aside() {
         (with(prose("GONE"), json!({"jupyter": {"source_hidden": true}})), NotDisplayed),
         (with(printing("GONE"), json!({"collapsed": true})), NotDisplayed),
         (with(prose(""), json!({"tags": ["this tag is GONE"]})), UnusedPart),
+        (json!({"cell_type": "other", "source": "this one is GONE"}), UnusedPart),
+        (
+            json!({"cell_type": "code", "outputs": [{"data": {"text/plain": "this one is GONE"}}]}),
+            UnusedPart,
+        ),
         (printing("GONE\rdone"), Covered),
         (printing("GONE\u{8}\u{8}\u{8}\u{8}done"), Covered),
         (printing("\u{1b}[38;2;255;255;255mGONE"), LowContrast),

@@ -47,6 +47,22 @@ fn each_kind_of_export_gives_the_same_table() {
 }
 
 #[test]
+fn a_table_that_would_only_arrange_a_page_holds_data_in_an_export() {
+    for page in [
+        "<table><tr><td>fare<tr><td>4</table>",
+        "<table><tr><td><h2>Fares</h2><tr><td>a<td>4</table>",
+    ] {
+        assert_eq!(
+            (
+                read("a.xls", page.as_bytes()).tables.len(),
+                read("a.html", page.as_bytes()).tables.len()
+            ),
+            (1, 0)
+        );
+    }
+}
+
+#[test]
 fn a_page_without_a_table_is_no_workbook() {
     let refusal = lazaret_read::read("a.xls", b"<html><p>Please sign in.", &Default::default());
     assert!(refusal.unwrap_err().to_string().ends_with("a web page without a table"));

@@ -15,6 +15,7 @@ fn a_column_of_units_is_known_by_its_heading_or_by_its_values() {
         ("unit", ["kg", "g"]),
         ("Units", ["KG", "G"]),
         ("Unit of measure", ["box", "each"]),
+        ("ui", ["Each", "Kit"]),
         ("UoM", ["BX", "EA"]),
         ("Einheit", ["Stück", "Palette"]),
         ("ед. изм.", ["кг", "шт"]),

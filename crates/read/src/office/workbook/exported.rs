@@ -19,7 +19,7 @@ pub(super) fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, Read
     {
         return xml2003::read(&decode(bytes), context);
     } else if is_markup {
-        (html::HTML.read)(bytes, context)?
+        html::read_as_sheets(bytes, context)?
     } else {
         return (delimited::CSV.read)(bytes, context);
     };
