@@ -8,7 +8,9 @@ mod prepare;
 use std::collections::HashMap;
 use std::num::NonZero;
 use std::pin::pin;
+use std::time::{Duration, Instant};
 
+use futures::future::join;
 use futures::{StreamExt, stream};
 use lazaret_guard::Untrusted;
 use lazaret_read::{PARSER_VERSION, ReadError};
@@ -24,7 +26,10 @@ use crate::engine::blocking;
 use crate::worker::WorkerError;
 use crate::{Engine, EngineError, Notice, NoticeKind, Progress, Scope, Task};
 
+/// A batch ends at the first of these. They bound memory, and the work that an interruption loses.
 const FILES_PER_COMMIT: usize = 128;
+const BYTES_PER_COMMIT: usize = 16 << 20;
+const TIME_PER_COMMIT: Duration = Duration::from_secs(1);
 
 /// A file's bytes, and what is known of where they came from.
 pub struct Incoming {
@@ -95,31 +100,40 @@ impl Engine {
         let jobs = local.files.clone().into_iter().map(|file| {
             let stored = stored.remove(&file.key).unwrap_or_default();
             let (settings, password) = (self.settings.clone(), local.password.clone());
-            let label = file.label.clone();
-            let prepared = self.prepare(principal, stored, move || file.load(&settings, password));
-            async move { (label, prepared.await) }
+            self.prepare(principal, stored, move || file.load(&settings, password))
         });
         let jobs: Vec<_> = jobs.collect();
-        let mut batches =
-            pin!(stream::iter(jobs).buffered(files_at_once()).ready_chunks(FILES_PER_COMMIT));
-        let (mut done, mut accepted) = (0, Vec::new());
+        let mut prepared =
+            pin!(stream::iter(jobs).buffered(files_at_once()).zip(stream::iter(&local.files)));
+        let (mut done, mut accepted, mut batch) = (0, Vec::new(), Vec::new());
         progress.report(Task::Reading, 0, keys.len() as u64);
-        while let Some(batch) = batches.next().await {
-            let mut changed = Vec::new();
-            for (label, prepared) in batch {
-                match prepared? {
-                    Ok(file) => {
-                        changed.extend(file);
-                        accepted.extend(local.files.get(done));
+        // One batch is read while the one before it is stored.
+        loop {
+            let next_batch = async {
+                let (mut next, mut bytes, start) = (Vec::new(), 0, Instant::now());
+                while let Some((outcome, file)) = prepared.next().await {
+                    match outcome? {
+                        Ok(ready) => {
+                            bytes += ready.as_ref().map_or(0, Ready::bytes);
+                            next.extend(ready);
+                            accepted.push(file);
+                        }
+                        Err(refusal) => scope.note(refused(&file.label, &refusal)),
                     }
-                    Err(refusal) => scope.note(refused(&label, &refusal)),
+                    done += 1;
+                    progress.report(Task::Reading, done, keys.len() as u64);
+                    let is_late = !next.is_empty() && start.elapsed() > TIME_PER_COMMIT;
+                    if is_late || next.len() >= FILES_PER_COMMIT || bytes >= BYTES_PER_COMMIT {
+                        break;
+                    }
                 }
-                done += 1;
+                Ok::<_, EngineError>(next)
+            };
+            let (kept, next) = join(self.keep(principal, collection, batch), next_batch).await;
+            batch = kept.and(next)?;
+            if batch.is_empty() {
+                break;
             }
-            if !changed.is_empty() {
-                self.keep(principal, collection, changed).await?;
-            }
-            progress.report(Task::Reading, done as u64, keys.len() as u64);
         }
 
         let keys: Vec<_> = accepted.iter().map(|file| file.key.as_str()).collect();
@@ -157,6 +171,9 @@ impl Engine {
         collection: CollectionId,
         ready: Vec<Ready>,
     ) -> Result<(), EngineError> {
+        if ready.is_empty() {
+            return Ok(());
+        }
         let (files, typing): (_, Vec<_>) = ready.into_iter().map(|it| (it.file, it.typing)).unzip();
         self.store.add_files(principal, collection, files).await?;
         for ahead in typing.into_iter().flatten() {

@@ -24,6 +24,14 @@ pub(crate) struct Ready {
     pub typing: Vec<TypingAhead>,
 }
 
+impl Ready {
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.file.original.len()
+            + self.file.revisions.iter().map(|it| it.document.len()).sum::<usize>()
+    }
+}
+
 /// `releases` are those of this same content, by member.
 pub(super) fn new_file(
     engine: &Engine,
