@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use lazaret_guard::screen::{Exposure, Finding, Weight, fingerprint, screen, screen_formula};
-use lazaret_read::{BlockKind, CellKind, Document, HiddenReason, Sight, Spot, Table};
+use lazaret_read::{BlockKind, CellKind, Document, HiddenReason, Sight, Spot, Table, TextKey};
 use lazaret_store::Flag;
 
 use crate::Engine;
@@ -119,7 +119,7 @@ fn flags_at(spot: Spot, findings: Vec<Finding>) -> impl Iterator<Item = Flag> {
 #[derive(Default)]
 struct Cells<'a> {
     /// Where each value first stands, and whether it was screened as unseen text.
-    known: HashMap<&'a str, (Spot, bool)>,
+    known: HashMap<TextKey<'a>, (Spot, bool)>,
     unseen: Vec<(Spot, &'a str)>,
     /// Values that may be one sentence running down a column, each with the separator before it.
     downwards: Vec<(Spot, &'static str, &'a str)>,
@@ -137,13 +137,13 @@ impl<'a> Cells<'a> {
         let mut columns = BTreeMap::<_, Vec<_>>::new();
         texts_of(table, index).for_each(|(spot, value, sight)| {
             let is_unseen = sight != Sight::Seen;
-            let (first, is_new) = match self.known.get_mut(value) {
+            let (first, is_new) = match self.known.get_mut(&value.into()) {
                 Some((first, was_unseen)) => {
                     (*first, is_unseen && !std::mem::replace(was_unseen, true))
                 }
                 None => {
                     body.flags.extend(flags_at(spot, screen_formula(value)));
-                    self.known.insert(value, (spot, is_unseen));
+                    self.known.insert(value.into(), (spot, is_unseen));
                     (spot, true)
                 }
             };

@@ -4,11 +4,14 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use crate::decode::decode;
 use crate::format::FileType;
 use crate::shape::Shape;
-use crate::{Cell, Context, Document, Format, Place, ReadError, Table};
+use crate::{Cell, Context, Document, Format, Limit, Place, ReadError, Table};
 
 /// Of two that fit equally well the later wins, since commas also stand inside numbers and names.
 const SEPARATORS: [u8; 4] = *b",|;\t";
@@ -17,6 +20,7 @@ const SEPARATORS: [u8; 4] = *b",|;\t";
 const NO_SEPARATOR: u8 = 0xff;
 
 const SAMPLE_BYTES: usize = 64 * 1024;
+const SMALLEST_SHARE_BYTES: usize = 1 << 20;
 const CELLS_PER_CHECK: u64 = 4096;
 
 pub(crate) const CSV: FileType = FileType {
@@ -31,26 +35,75 @@ pub(crate) const CSV: FileType = FileType {
 fn read(bytes: &[u8], context: &Context<'_>) -> Result<Document, ReadError> {
     let text = decode(bytes);
     let (separator, body) = declared_separator(&text).unwrap_or_else(|| (separator(&text), &text));
-    let mut table = Table::new("", Place::Cell { sheet: String::new(), row: 0, column: 0 });
+    let mut table = Text { body, separator, context }.table()?;
+    table.place = Place::Cell { sheet: String::new(), row: 0, column: 0 };
     table.separator = separator.is_ascii().then_some(separator.into());
-    let ends = memchr::memchr2_iter(separator, b'\n', sample(body).as_bytes()).count();
-    let cells = (ends + ends / 8) * body.len().div_ceil(SAMPLE_BYTES);
-    table.reserve(body.len(), cells.min(context.options.limits.cells as usize));
-    let mut unspent = 0;
-    for field in Fields::new(body, separator) {
-        table.push_cell(Cell::text(&field.text));
-        if field.ends_row {
-            table.end_row();
-        }
-        unspent += 1;
-        if unspent == CELLS_PER_CHECK {
-            context.spend_cells(std::mem::take(&mut unspent))?;
-        }
-    }
-    context.spend_cells(unspent)?;
     let mut document = Document::new(Format::Csv);
     document.push_table(table);
     Ok(document)
+}
+
+struct Text<'a> {
+    body: &'a str,
+    separator: u8,
+    context: &'a Context<'a>,
+}
+
+impl Text<'_> {
+    /// Each thread takes a share, on the guess that it starts with a row and not inside quotes.
+    fn table(&self) -> Result<Table, ReadError> {
+        let length = self.body.len();
+        if length < 2 * SMALLEST_SHARE_BYTES {
+            let (table, _) = self.rows(0..length, length)?;
+            return self.context.spend_cells(table.cell_count()).map(|()| table);
+        }
+        let size = length.div_ceil(rayon::current_num_threads()).max(SMALLEST_SHARE_BYTES);
+        let next_line = |&start: &usize| {
+            let rest = self.body.as_bytes().get(start + size..)?;
+            Some(start + size + memchr::memchr(b'\n', rest)? + 1)
+        };
+        let edges: Vec<usize> = std::iter::successors(Some(0), next_line).chain([length]).collect();
+        let shares: Vec<_> = edges.array_windows().map(|&[start, end]| start..end).collect();
+        let room = |share: &Range<usize>| if share.start == 0 { length } else { share.len() };
+        let guesses: Vec<_> = shares.par_iter().map(|it| self.rows(it.clone(), room(it))).collect();
+        let (mut whole, mut reached) = (None::<Table>, 0);
+        for (share, guess) in shares.into_iter().zip(guesses) {
+            let part;
+            (part, reached) =
+                if share.start == reached { guess? } else { self.rows(reached..share.end, 0)? };
+            self.context.spend_cells(part.cell_count())?;
+            match &mut whole {
+                Some(whole) => whole.append_plain(&part),
+                None => whole = Some(part),
+            }
+        }
+        Ok(whole.unwrap_or_default())
+    }
+
+    /// The rows that start within `share`, and where the last ends. Room is made for `room` bytes.
+    fn rows(&self, share: Range<usize>, room: usize) -> Result<(Table, usize), ReadError> {
+        let (mut table, limits) = (Table::default(), &self.context.options.limits);
+        let sample = sample(self.body).as_bytes();
+        let ends = memchr::memchr2_iter(self.separator, b'\n', sample).count();
+        let cells = (ends + ends / 8) * room.div_ceil(SAMPLE_BYTES);
+        table.reserve(room, cells.min(limits.cells as usize));
+        let mut fields =
+            Fields::new(self.body.get(share.start..).unwrap_or_default(), self.separator);
+        let mut reached = share.start;
+        while reached < share.end
+            && let Some(field) = fields.next()
+        {
+            table.push_cell(Cell::text(&field.text));
+            if field.ends_row {
+                table.end_row();
+                reached = self.body.len() - fields.rest.map_or(0, str::len);
+            }
+            if table.cell_count().is_multiple_of(CELLS_PER_CHECK) {
+                limits.check(Limit::Cells, table.cell_count())?;
+            }
+        }
+        Ok((table, reached))
+    }
 }
 
 /// Excel's `sep=;` first line, and the text after it.
@@ -127,21 +180,7 @@ impl<'a> Fields<'a> {
 
     #[inline]
     fn ends_field(&self, byte: u8) -> bool {
-        (byte == self.separator) | (byte == b'\n') | (byte == b'\r')
-    }
-
-    /// Most fields are too short for `memchr` to pay, so sixteen bytes are tested in one step.
-    #[inline]
-    fn field_length(&self, text: &[u8]) -> usize {
-        let Some((head, tail)) = text.split_first_chunk::<16>() else {
-            return text.iter().take_while(|&&byte| !self.ends_field(byte)).count();
-        };
-        match u128::from_le_bytes(head.map(|byte| self.ends_field(byte).into())).trailing_zeros()
-            / 8
-        {
-            16 => 16 + memchr::memchr3(self.separator, b'\n', b'\r', tail).unwrap_or(tail.len()),
-            length => length as usize,
-        }
+        byte == self.separator || byte == b'\n' || byte == b'\r'
     }
 
     /// A field in quotes and what follows it, if its opening quote is ever closed.
@@ -184,7 +223,8 @@ impl<'a> Iterator for Fields<'a> {
         let (text, after) = match quoted {
             Some(field) => field,
             None => {
-                let (text, after) = rest.split_at_checked(self.field_length(rest.as_bytes()))?;
+                let end = rest.bytes().position(|byte| self.ends_field(byte));
+                let (text, after) = rest.split_at_checked(end.unwrap_or(rest.len()))?;
                 (text.into(), after)
             }
         };

@@ -154,7 +154,7 @@ impl Block {
 
 impl Document {
     pub(crate) fn cell_count(&self) -> u64 {
-        self.tables.iter().flat_map(Table::rows).map(|row| row.width() as u64).sum()
+        self.tables.iter().map(Table::cell_count).sum()
     }
 
     /// A document with nothing in it yet.

@@ -38,6 +38,7 @@ mod swatch;
 mod table;
 mod terminal;
 mod text;
+mod text_key;
 mod versions;
 mod view;
 
@@ -53,6 +54,7 @@ pub use ocr::{Ocr, OcrFailed, OcrWord};
 pub use options::{Limits, Options};
 pub use place::{Place, Rect, Spot};
 pub use table::{Cell, CellKind, Merge, Row, Sight, Table};
+pub use text_key::TextKey;
 pub use view::{View, view};
 
 use options::Context;

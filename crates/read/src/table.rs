@@ -137,6 +137,19 @@ impl Table {
         self.end_row();
     }
 
+    /// Adds the rows of a table whose cells are all plain text.
+    pub(crate) fn append_plain(&mut self, below: &Self) {
+        let (bytes, cells) = (self.text.len() as u32, self.cell_ends.len() as u32);
+        self.text.push_str(&below.text);
+        self.cell_ends.extend(below.cell_ends.iter().map(|end| end.wrapping_add(bytes)));
+        self.row_ends.extend(below.row_ends.iter().map(|end| end.wrapping_add(cells)));
+    }
+
+    /// How many cells there are in all rows.
+    pub(crate) fn cell_count(&self) -> u64 {
+        self.cell_ends.len() as u64
+    }
+
     /// How many rows there are, empty ones and headers included.
     pub fn height(&self) -> usize {
         self.row_ends.len()

@@ -94,3 +94,20 @@ proptest! {
         prop_assert_eq!(&serde_json::from_str::<Table>(&json).unwrap(), table);
     }
 }
+
+#[test]
+fn a_large_file_is_not_cut_inside_quotes() {
+    // Nearly every line break is inside a cell, so a thread's share is all but sure to start in one.
+    let note = "x,y\n".repeat(5000);
+    for (rows, cell) in [(150, format!("\"{note}\"")), (150_000, "plain words in a cell".into())] {
+        let text: String = (0..rows).map(|row| format!("{row},{cell}\n")).collect();
+        let document =
+            lazaret_read::read("t.csv", format!("sep=,\n{text}").as_bytes(), &Default::default());
+        let table = &document.unwrap().tables[0];
+        assert_eq!(table.height(), rows);
+        for (row, number) in table.rows().zip(0..) {
+            let cells: Vec<_> = row.cells().map(|cell| cell.stored).collect();
+            assert_eq!(cells, [&format!("{number}"), cell.trim_matches('"')]);
+        }
+    }
+}

@@ -214,6 +214,8 @@ mod raw {
         if !bytes.len().is_multiple_of(size_of::<T>()) {
             return Err(D::Error::custom("a number is cut short"));
         }
-        Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+        let mut values = vec![T::zeroed(); bytes.len() / size_of::<T>()];
+        bytemuck::cast_slice_mut(&mut values).copy_from_slice(bytes);
+        Ok(values)
     }
 }

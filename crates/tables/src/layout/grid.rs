@@ -16,7 +16,7 @@ pub(crate) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     /// A cell without the spaces around it.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, row: u32, column: u32) -> Cell<'a> {
         self.usable(
             self.table

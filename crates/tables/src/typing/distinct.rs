@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use lazaret_read::{Cell, CellKind, Sight};
+use lazaret_read::{Cell, CellKind, Sight, TextKey};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::layout::{Aside, Grid, Region, is_filled};
@@ -39,7 +39,7 @@ impl<'a> Distinct<'a> {
         let rows = region.rows.as_slice();
         let mut merged = merged_down(grid, rows, column);
         merged.extend(outlined(grid, region, column));
-        let mut known = HashMap::<&str, u32>::default();
+        let mut known = HashMap::<TextKey<'_>, u32>::default();
         let mut spellings = Vec::<Spelling<'a>>::new();
         let (mut codes, mut mostly_unique) = (Vec::with_capacity(rows.len()), false);
         for &row in rows {
@@ -47,7 +47,7 @@ impl<'a> Distinct<'a> {
             if !merged.is_empty() && !is_filled(cell) {
                 cell = merged.get(&row).copied().unwrap_or(cell);
             }
-            let code = if mostly_unique { None } else { known.get(cell.stored).copied() };
+            let code = if mostly_unique { None } else { known.get(&cell.stored.into()).copied() };
             let spelling = code.and_then(|code| spellings.get_mut(code as usize));
             match code.zip(spelling).filter(|(_, spelling)| spelling.cell.kind == cell.kind) {
                 Some((code, spelling)) => {
@@ -59,7 +59,7 @@ impl<'a> Distinct<'a> {
                 }
                 None => {
                     if known.len() < MOST_REMEMBERED {
-                        known.insert(cell.stored, spellings.len() as u32);
+                        known.insert(cell.stored.into(), spellings.len() as u32);
                         mostly_unique =
                             known.len() == MOST_REMEMBERED && codes.len() < 2 * MOST_REMEMBERED;
                         spellings.reserve_exact(if mostly_unique {
