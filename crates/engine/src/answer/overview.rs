@@ -40,6 +40,7 @@ const DIFFERENCES: &str =
 const UNRELATED: &str =
     "The two sources have few sentences in common. These open the main parts of each.";
 const SAME: &str = "The two sources have the same sentences, in the same order.";
+const GAPS: &str = " What the notices say was left out is not compared.";
 const WHICH_TWO: &str = "Name the two sources to compare, or ask over only those.";
 
 /// Words that name no subject, beside the stop words.
@@ -138,7 +139,12 @@ impl Engine {
         };
         answer.citations = quotes;
         answer.notices.extend(notices);
-        answer.lead_with(&Untrusted::new(lead, []));
+        let is_partial =
+            |notice: &Notice| matches!(notice.kind, NoticeKind::LongTable | NoticeKind::Unread);
+        let has_gaps = [DIFFERENCES, SAME].contains(&lead)
+            && scope.notices().iter().chain(&answer.notices).any(is_partial);
+        answer
+            .lead_with(&Untrusted::new(format!("{lead}{}", if has_gaps { GAPS } else { "" }), []));
         answer.abstained = answer.citations.is_empty() && lead != SAME;
         Ok(())
     }

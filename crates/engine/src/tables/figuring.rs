@@ -1,8 +1,10 @@
 //! With no model, a plain question about a data file gets its figure from a query that code writes.
 
+use std::collections::HashSet;
+
 use lazaret_guard::{Origins, Untrusted};
 use lazaret_read::Spot;
-use lazaret_tables::{Entry, Role, quoted};
+use lazaret_tables::{Role, quoted};
 
 use super::choice::Choice;
 use super::lane::Failed;
@@ -36,15 +38,18 @@ impl TableSet {
         choices.retain(|choice| choice.entry.is_data);
         choices.sort_by_key(|choice| choice.entry.source().is_some());
         let (mut fits, mut why_not) = (Vec::<(&Choice<'_>, Reckoning)>::new(), None);
+        let mut covered = HashSet::new();
         for choice in &choices {
-            let is_within = |whole: &Entry| {
-                self.catalog.sources_of(whole).iter().any(|part| part.name == choice.entry.name)
-            };
-            if fits.len() > OTHERS_NAMED || fits.iter().any(|(whole, _)| is_within(whole.entry)) {
+            if fits.len() > OTHERS_NAMED || covered.contains(&choice.entry.name) {
                 continue;
             }
             match self.reckon(question, choice) {
-                Ok(reckoning) => fits.push((choice, reckoning)),
+                Ok(reckoning) => {
+                    covered.extend(
+                        self.catalog.sources_of(choice.entry).into_iter().map(|part| &part.name),
+                    );
+                    fits.push((choice, reckoning));
+                }
                 Err(why) if why_not.as_ref().is_none_or(|(score, _)| choice.score > *score) => {
                     why_not = Some((choice.score, why));
                 }

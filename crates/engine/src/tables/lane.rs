@@ -1,9 +1,10 @@
 //! The tables lane. It sees the user's words, schemas and short values, so no prose can change a figure.
 
+use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use lazaret_guard::Untrusted;
-use lazaret_llm::{Instructions, Parameter, ParameterKind, ToolSpec};
+use lazaret_llm::{Finish, Instructions, Parameter, ParameterKind, ToolSpec};
 
 use super::choice::asks_to_compute;
 use super::reckoning::asks_for_a_figure;
@@ -17,6 +18,8 @@ use crate::{Engine, EngineError, Notice, NoticeKind, Scope, Shown};
 
 /// A failed statement is shown to the model once, with the reason.
 const ATTEMPTS: usize = 2;
+const LONGEST_PREAMBLE: usize = 800;
+const LONGEST_STATEMENT: usize = 8000;
 const EARLIER_QUESTIONS: usize = 3;
 
 const ONE_STATEMENT: &str = "Write one SQLite SELECT that answers the question from these tables, \
@@ -34,7 +37,7 @@ const SQL: Tool<Tables> = Tool {
         parameters: &[Parameter {
             name: "query",
             description: "The statement.",
-            kind: ParameterKind::Text(8000),
+            kind: ParameterKind::Text(LONGEST_STATEMENT),
         }],
     },
     run: |lane, _, arguments| {
@@ -205,7 +208,15 @@ impl Tables {
         let mut prompt = Prompt::new(&clearance);
         sections.iter().for_each(|(tag, text)| prompt.section(tag, text));
         let conversation = Conversation::new(Instructions::new(ONE_STATEMENT).and(DIALECT), prompt);
-        Ok(session.call(Role::Planner, &conversation).await?.text)
+        let mut heard = String::new();
+        let listen = |piece: Untrusted| {
+            heard.push_str(piece.expose());
+            if has_said_enough(&heard) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let reply = session.stream(Role::Planner, &conversation, listen).await?;
+        // Half a statement may run, and give a figure without its WHERE.
+        let is_whole = reply.finish == Finish::Complete || closes_a_fence(reply.text.expose());
+        Ok(if is_whole { reply.text } else { Untrusted::default() })
     }
 
     /// A writer with no figure would pass one row off as the total, so code tries a query of its own.
@@ -274,9 +285,29 @@ fn gathered(result: QueryResult) -> Gathered {
     }
 }
 
+/// What follows a reply's reasoning, once that has ended.
+fn after_thinking(reply: &str) -> &str {
+    match reply.rsplit_once("</think>") {
+        Some((_, said)) => said,
+        None if reply.trim_start().starts_with("<think>") => "",
+        None => reply,
+    }
+}
+
+fn closes_a_fence(reply: &str) -> bool {
+    after_thinking(reply).matches("```").count() >= 2
+}
+
+/// A small model can ramble for minutes, before a statement or after it.
+fn has_said_enough(reply: &str) -> bool {
+    let said = after_thinking(reply);
+    let most = if statement_in(said).is_some() { LONGEST_STATEMENT } else { LONGEST_PREAMBLE };
+    said.len() > most || closes_a_fence(said) && said.len() > LONGEST_PREAMBLE
+}
+
 /// The statement in a reply, without the reasoning, fence or words that models put round it.
 fn statement_in(reply: &str) -> Option<&str> {
-    let reply = reply.rsplit("</think>").next()?;
+    let reply = after_thinking(reply);
     let code = reply.split("```").nth(1).unwrap_or(reply);
     let starts = |rest: &&str| {
         let word = rest.trim_start().split(|c: char| !c.is_ascii_alphabetic()).next();
@@ -292,7 +323,21 @@ fn statement_in(reply: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::statement_in;
+    use super::{has_said_enough, statement_in};
+
+    #[test]
+    fn a_reply_is_stopped_only_when_it_rambles() {
+        let words = "and so on ".repeat(100);
+        for (reply, is_stopped) in [
+            (words.clone(), true),
+            (format!("```sql\nSELECT 1\n``` {words}"), true),
+            (format!("<think>{words}"), false),
+            (format!("<think>{words}</think>Here it is:"), false),
+            (format!("SELECT 1 FROM t WHERE {words}"), false),
+        ] {
+            assert_eq!(has_said_enough(&reply), is_stopped, "{reply}");
+        }
+    }
 
     #[test]
     fn a_statement_is_found_in_whatever_surrounds_it() {

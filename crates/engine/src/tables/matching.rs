@@ -14,6 +14,8 @@ use crate::answer::{Answer, Citation, Figure};
 use crate::engine::blocking;
 use crate::{Engine, EngineError, Notice, NoticeKind, Scope, Shown, counted};
 
+const NOT_COMPUTED: &str = "The figure that you asked for was not computed. ";
+
 /// The rows of one table that a question names.
 struct Selection {
     table: String,
@@ -69,7 +71,10 @@ impl Engine {
             }
         }
         match selection {
-            Some(selection) => self.lead_with_a_count(&tables, &selection, answer).await,
+            Some(selection) => {
+                let opening = if wants_a_figure { NOT_COMPUTED } else { "" };
+                self.lead_with_a_count(&tables, &selection, opening, answer).await
+            }
             None => Ok(()),
         }
     }
@@ -78,6 +83,7 @@ impl Engine {
         &self,
         tables: &TableSet,
         selection: &Selection,
+        opening: &str,
         answer: &mut Answer,
     ) -> Result<(), EngineError> {
         let conditions: Vec<String> = selection.mentions.iter().map(Mention::condition).collect();
@@ -106,7 +112,7 @@ impl Engine {
                 answer.extras.widgets.push(Widget::of_rows(Shown::plain("Matching rows"), rows));
             }
         }
-        answer.lead_with(&count.sql.0.derive(lead));
+        answer.lead_with(&count.sql.0.derive(format!("{opening}{lead}")));
         answer.extras.workings.merge(Workings::of(&count));
         let sources = count.sources;
         answer.figures.push(matching);
@@ -134,8 +140,7 @@ fn advice(tables: &TableSet, why: Unreckoned) -> Notice {
         Unreckoned::WhichColumn(names) => format!("name one of the columns {}", names.join(", ")),
     };
     let origins = tables.origins(tables.catalog.entries());
-    let detail =
-        Untrusted::new(format!("the figure that was asked for was not computed: {cause}"), origins);
+    let detail = Untrusted::new(format!("no figure was computed: {cause}"), origins);
     Notice { source: None, kind: NoticeKind::Incomplete, detail: detail.into() }
 }
 

@@ -98,3 +98,12 @@ fn a_question_out_of_place_is_an_error_and_no_answer() {
     }
     assert!(desk.run(&[]).mentions("Examples:"));
 }
+
+#[test]
+fn long_tables_are_not_called_the_same_for_their_first_rows() {
+    let desk = Desk::new().with("LAZARET_ENCODERS", "off");
+    let rows: String = (0..20_100).map(|n| format!("{n},rope\n")).collect();
+    desk.write("a.csv", format!("id,item\n{rows}")).write("b.csv", format!("id,item\n{rows}0,net"));
+    let answer = desk.json(&["ask", "What differs?", "."]);
+    assert!(answer["lead"].as_str().unwrap().ends_with("is not compared."), "{answer}");
+}
