@@ -10,6 +10,8 @@ mkdir archive
 tar -xzf lazaret-*.tar.gz -C archive --strip-components=1
 dpkg-deb --extract lazaret_*.deb deb
 
+test -f deb/usr/lib/systemd/system/lazaret-backup.timer
+
 for prefix in "$away/archive" "$away/deb/usr"; do
   cd "$prefix/share/doc/lazaret"
   answer=$(PATH=$prefix/bin:$PATH LAZARET_HOME=$prefix.home \

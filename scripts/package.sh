@@ -20,7 +20,7 @@ mkdir -p "$out"
 prefix=$stage/deb/usr
 doc=$prefix/share/doc/lazaret
 install -D --strip "$binary" "$prefix/bin/lazaret"
-install -Dm644 "$top/packaging/lazaret.service" "$prefix/lib/systemd/system/lazaret.service"
+install -Dm644 -t "$prefix/lib/systemd/system" "$top"/packaging/*.{service,timer}
 install -Dm644 "$top/packaging/lazaret.sysusers" "$prefix/lib/sysusers.d/lazaret.conf"
 install -Dm644 -t "$doc" "$top"/*.md "$top"/LICENSE-*
 cp -r "$top/docs" "$top/examples" "$doc"
