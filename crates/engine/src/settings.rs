@@ -82,6 +82,12 @@ impl Settings {
         self.storage.as_deref().map(|location| StorageSettings { location, s3: &self.s3 })
     }
 
+    /// The folders that hold every user's files, which no tool or host may be let into.
+    pub fn private_folders(&self) -> Vec<PathBuf> {
+        let shared = self.storage.iter().map(PathBuf::from).filter(|path| path.is_absolute());
+        shared.chain([self.home.clone()]).collect()
+    }
+
     /// Every secret here, to keep out of prompts and errors.
     pub fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();

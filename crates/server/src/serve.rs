@@ -60,7 +60,8 @@ impl Server {
         }
         let trusted_proxies =
             items(&settings.trusted_proxies).map(network).collect::<Result<_, _>>()?;
-        let mcp_roots = Roots::new(items(&settings.mcp_roots), &engine.settings().home)?;
+        let mcp_roots =
+            Roots::new(items(&settings.mcp_roots), &engine.settings().private_folders())?;
         let cannot_listen = |error: io::Error| StartError::Listen(wanted, error.kind());
         let listener = listen(wanted).map_err(cannot_listen)?;
         let own_url = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);

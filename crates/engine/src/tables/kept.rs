@@ -79,7 +79,9 @@ impl Engine {
 }
 
 fn terms(typing: Typing<'_>) -> [u8; 8] {
-    foldhash::quality::FixedState::default().hash_one((Tables::VERSION, typing)).to_le_bytes()
+    // No release reads another's, so a change to their layout cannot be misread.
+    let terms = (env!("CARGO_PKG_VERSION"), Tables::VERSION, typing);
+    foldhash::quality::FixedState::default().hash_one(terms).to_le_bytes()
 }
 
 /// The tables, and the bytes to keep.

@@ -33,7 +33,7 @@ pub struct Workers {
     tesseract: Option<Tesseract>,
     python_settings: PythonSettings,
     python: OnceLock<Result<Python, PythonError>>,
-    home: PathBuf,
+    private: Vec<PathBuf>,
 }
 
 /// Why a file gave no document.
@@ -77,7 +77,7 @@ impl Workers {
             tesseract: Tesseract::find(settings),
             python_settings: settings.python.clone(),
             python: OnceLock::new(),
-            home: settings.home.clone(),
+            private: settings.private_folders(),
         }
     }
 
@@ -96,8 +96,7 @@ impl Workers {
             return Err(NoPython::Off);
         }
         let program = self.python_settings.program.as_deref();
-        let python =
-            self.python.get_or_init(|| Python::find(program, std::slice::from_ref(&self.home)));
+        let python = self.python.get_or_init(|| Python::find(program, &self.private));
         python.as_ref().map_err(|error| (*error).into())
     }
 

@@ -21,7 +21,7 @@ const NOT_LANGUAGES: &[&str] = &["osd", "equ", "snum"];
 pub struct Tesseract {
     program: PathBuf,
     settings: OcrSettings,
-    home: PathBuf,
+    private: Vec<PathBuf>,
     data: OnceLock<Result<Data, OcrError>>,
     free_cores: Mutex<usize>,
     freed: Condvar,
@@ -48,7 +48,7 @@ impl Tesseract {
         Some(Self {
             program: settings.ocr.enabled.then(|| find_on_path("tesseract"))??,
             settings: settings.ocr.clone(),
-            home: settings.home.clone(),
+            private: settings.private_folders(),
             data: OnceLock::new(),
             free_cores: Mutex::new(cores()),
             freed: Condvar::new(),
@@ -96,7 +96,7 @@ impl Turn<'_> {
         if !pgm.starts_with(b"P5") {
             return Err(Stop::Crashed.into());
         }
-        let Tesseract { program, settings, home, .. } = self.0;
+        let Tesseract { program, settings, private, .. } = self.0;
         let Data { folder, languages } = self.0.data()?;
         let limits = Limits {
             time: Duration::from_secs(settings.seconds),
@@ -109,7 +109,7 @@ impl Turn<'_> {
             // Its own threads cost more than they gain, and pages already run side by side.
             .env("OMP_THREAD_LIMIT", "1")
             .reading([folder])
-            .never_reading([home])
+            .never_reading(private)
             .run(pgm, limits);
         finished.ending?;
         Ok(words_of(&String::from_utf8_lossy(&finished.output)))

@@ -16,7 +16,7 @@ pub struct Mcp {
 impl Mcp {
     pub async fn run(self, settings: Settings) -> Result<(), Failure> {
         let engine = Engine::open(settings).await?;
-        let roots = Roots::new(&self.roots, &engine.settings().home);
+        let roots = Roots::new(&self.roots, &engine.settings().private_folders());
         let roots = roots.map_err(|error| Failure::Usage(error.to_string()))?;
         serve_stdio(engine, roots).await.map_err(|error| Failure::Usage(error.to_string()))
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 pub enum RootError {
     #[error("the root {} is not a folder that can be opened", .0.display())]
     NotAFolder(PathBuf),
-    #[error("the root {} would give away Lazaret's data folder; name another", .0.display())]
+    #[error("the root {} would give away Lazaret's data folder or storage; name another", .0.display())]
     HoldsData(PathBuf),
 }
 
@@ -15,17 +15,18 @@ pub enum RootError {
 pub struct Roots(Vec<PathBuf>);
 
 impl Roots {
-    /// `home` is the data folder, which holds keys and every user's files.
+    /// The `private` folders hold keys and every user's files.
     pub fn new(
         folders: impl IntoIterator<Item = impl AsRef<Path>>,
-        home: &Path,
+        private: &[PathBuf],
     ) -> Result<Self, RootError> {
-        let home = home.canonicalize().unwrap_or_else(|_| home.into());
+        let gives_away = |root: &Path| {
+            let mut private = private.iter().map(|it| it.canonicalize().unwrap_or(it.clone()));
+            private.any(|folder| is_open(root, &folder) || root.starts_with(&folder))
+        };
         let checked = |folder: &Path| match folder.canonicalize().ok().filter(|it| it.is_dir()) {
             None => Err(RootError::NotAFolder(folder.into())),
-            Some(root) if is_open(&root, &home) || root.starts_with(&home) => {
-                Err(RootError::HoldsData(folder.into()))
-            }
+            Some(root) if gives_away(&root) => Err(RootError::HoldsData(folder.into())),
             Some(root) => Ok(root),
         };
         folders.into_iter().map(|it| checked(it.as_ref())).collect::<Result<_, _>>().map(Self)

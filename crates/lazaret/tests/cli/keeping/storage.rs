@@ -96,6 +96,13 @@ async fn files_are_kept_in_a_bucket() {
     files_are_kept_in(&s3.bucket().join("of/lazaret"), s3.behind(desk())).await;
 }
 
+#[test]
+fn a_shared_folder_is_no_root_for_a_host() {
+    let root = tempfile::tempdir().unwrap();
+    let desk = in_a_folder(desk(), &root.path().join("shared"));
+    desk.run(&["mcp", root.path().to_str().unwrap()]).failed_with("would give away");
+}
+
 /// A killed process leaves files with no row. Another installation's must not be taken for those.
 fn orphans_go_from(place: &Path, ours: &Desk, theirs: &Desk) {
     for desk in [theirs, ours] {
