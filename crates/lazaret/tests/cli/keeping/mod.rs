@@ -2,8 +2,10 @@
 
 mod beside;
 mod harbour;
+mod layout;
 mod moving;
 mod refusals;
+mod releases;
 mod storage;
 
 use std::collections::BTreeMap;

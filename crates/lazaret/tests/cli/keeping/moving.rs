@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::MetadataExt;
 
-use super::harbour::{check, furnish};
+use super::harbour::{check, found, furnish};
 use super::storage::S3;
 use super::{KEY, back_up, desk, on_sqlite};
 use crate::support::served::Served;
@@ -36,6 +36,21 @@ async fn an_installation_moves_to_postgres_and_a_bucket_and_back() {
     let large = moved(&small.desk, s3.behind(large)).await;
     assert!(!large.desk.home().join("lazaret.db").exists());
     moved(&large.desk, on_sqlite(desk())).await;
+}
+
+#[tokio::test]
+async fn an_upload_that_waits_is_read_where_it_is_restored() {
+    let idle = Served::start(desk().with("LAZARET_SERVER__JOBS", "false"));
+    let ada = idle.user("ada");
+    let reports = ada.collection("Reports").await;
+    let upload = ada.send_file(&reports, "a.txt", "The quokka naps.").await.id();
+    let (backup, to) = (back_up(&idle.desk), desk());
+    assert_eq!(ada.get(&format!("uploads/{upload}")).await.ok()["stage"], "queued");
+    to.run(&["restore", &backup]).succeeded();
+    let served = Served::start(to);
+    let ada = ada.at(&served);
+    assert_eq!(ada.finished(&upload).await["stage"], "ready");
+    assert_eq!(found(&ada, &reports, "quokka").await, "The quokka naps.");
 }
 
 #[test]
