@@ -43,7 +43,7 @@ pub fn answer(question: &str, lines: &[&str], reply: &[&str]) -> Option<Answer> 
 mod tests {
     #[test]
     fn a_minus_is_dropped_only_where_the_question_or_the_words_carry_it() {
-        let lines = ["The result was -5 in May.", "The result was 8 in June."];
+        let lines = ["The result was -5 in 2023.", "The result was 8 in 2024."];
         for (question, reply, is_right) in [
             ("What was the result?", "It was 5 [1].", false),
             ("How large was the loss?", "It was 5 [1].", true),
