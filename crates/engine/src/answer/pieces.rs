@@ -130,7 +130,7 @@ impl Cutter {
         }
         let mut start = 0;
         for end in sentence_ends(text).into_iter().filter(|_| !self.in_a_row) {
-            if !is_whole && text.len() - end < LOOKAHEAD {
+            if !is_whole && text.get(end..).unwrap_or_default().trim_start().len() < LOOKAHEAD {
                 break;
             }
             pieces.extend(sentence(text.get(start..end)));
