@@ -92,9 +92,13 @@ impl Language {
 
     /// Which of `candidates` has most of `words` for stop words. English wins a tie.
     pub fn by_stop_words(words: &[String], candidates: impl IntoIterator<Item = Self>) -> Self {
-        candidates.into_iter().fold(Self::ENGLISH, |best, next| {
-            if next.stop_words_in(words) > best.stop_words_in(words) { next } else { best }
-        })
+        let holders: Vec<_> = words.iter().filter_map(|word| STOP_WORDS.get(word)).collect();
+        let count = |language: Self| {
+            let bit = language.index().map_or(0, |index| 1 << index);
+            holders.iter().filter(|languages| **languages & bit != 0).count()
+        };
+        let better = |best, next| if count(next) > count(best) { next } else { best };
+        candidates.into_iter().fold(Self::ENGLISH, better)
     }
 
     pub fn from_code(code: &str) -> Self {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use lazaret_store::Index;
+use futures::future::try_join_all;
+use lazaret_store::{Index, Seat, Words};
 
 use super::corpus::{Corpus, best};
 use super::query::Query;
@@ -13,6 +14,9 @@ const SATURATION: f32 = 1.2;
 const LENGTH_PENALTY: f32 = 0.6;
 /// Passages that are imagined to lack every word. In a scope of two, no word would be rare.
 const PRIOR_PASSAGES: f32 = 30.0;
+/// Rayon's threads are not used, since a search would wait there behind embedding.
+const MOST_THREADS: usize = 4;
+const FEWEST_INDEXES_PER_THREAD: usize = 512;
 
 /// The score of every passage in a corpus.
 #[derive(Default)]
@@ -37,48 +41,73 @@ pub(super) async fn score(
     corpus: &Corpus<'_>,
     query: &mut Query,
 ) -> Result<WordScores, EngineError> {
-    let keywords: Vec<_> = query.keywords.iter().map(|keyword| keyword.stems.clone()).collect();
-    let (indexes, passages, mean_length) =
-        (corpus.indexes.clone(), corpus.len(), corpus.mean_length);
-    let (scores, weights) = blocking(move || {
-        let (mut scores, mut weights) = (vec![0.0; passages], Vec::new());
-        let mut holders = Vec::new();
-        for stems in keywords {
-            holders.clear();
-            find_holders(&indexes, &stems, mean_length, &mut holders);
-            let imagined = passages as f32 + PRIOR_PASSAGES;
-            let weight = ((imagined + 1.0) / (holders.len() as f32 + 0.5)).ln();
-            for (number, share) in &holders {
-                if let Some(score) = scores.get_mut(*number as usize) {
-                    *score += weight * share;
-                }
-            }
-            weights.push(weight);
-        }
-        let highest = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-        (WordScores { scores, highest }, weights)
-    })
-    .await?;
+    let keywords: Arc<[_]> = query.keywords.iter().map(|keyword| keyword.stems.clone()).collect();
+    let (passages, mean_length, count) = (corpus.len(), corpus.mean_length, keywords.len());
+    let share = corpus.indexes.len().div_ceil(MOST_THREADS).max(FEWEST_INDEXES_PER_THREAD);
+    let parts = (0..corpus.indexes.len()).step_by(share).map(|position| {
+        let (indexes, keywords) = (corpus.indexes.clone(), keywords.clone());
+        let start = corpus.number(Seat { position, ordinal: 0 }).unwrap_or(0);
+        blocking(move || {
+            let part: Vec<_> = indexes.iter().skip(position).take(share).map(Arc::as_ref).collect();
+            holders(&part, start as u32, &keywords, mean_length)
+        })
+    });
+    let parts = try_join_all(Vec::from_iter(parts)).await?;
+    let (scores, weights) = blocking(move || weigh(&parts, count, passages)).await?;
     query.keywords.iter_mut().zip(weights).for_each(|(keyword, weight)| keyword.weight = weight);
     Ok(scores)
 }
 
-/// Adds the number of each passage that has one of `stems`, with its share of the keyword's weight.
-fn find_holders(
-    indexes: &[Arc<Index>],
-    stems: &[String],
+/// For each keyword, the number of each passage that has it, with its share of the keyword's weight.
+type Holders = Vec<Vec<(u32, f32)>>;
+
+/// `start` is the number of the first index's first passage.
+fn holders(
+    indexes: &[&Index],
+    mut start: u32,
+    keywords: &[Vec<String>],
     mean_length: f32,
-    holders: &mut Vec<(u32, f32)>,
-) {
-    let mut start = 0;
-    for Index { words, contents, .. } in indexes.iter().map(Arc::as_ref) {
-        for run in words.occurrences(stems).chunk_by(u32::eq) {
-            let Some(&ordinal) = run.first() else { continue };
-            let Some(&length) = contents.lengths.get(ordinal as usize) else { continue };
-            let length = 1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length as f32 / mean_length;
-            let count = run.len() as f32;
-            holders.push((start + ordinal, count / (count + SATURATION * length)));
-        }
-        start += contents.lengths.len() as u32;
+) -> Holders {
+    let (mut words, mut numbering) = (Vec::new(), Vec::new());
+    for index in indexes {
+        words.push(&index.words);
+        numbering.push((start, index.contents.lengths.as_slice()));
+        start += index.contents.lengths.len() as u32;
     }
+    let mut holders = vec![Vec::new(); keywords.len()];
+    let per_word = LENGTH_PENALTY / mean_length;
+    Words::search(&words, keywords, |position, keyword, ordinals| {
+        let Some(((start, lengths), holders)) =
+            numbering.get(position).zip(holders.get_mut(keyword))
+        else {
+            return;
+        };
+        holders.extend(ordinals.chunk_by(u32::eq).filter_map(|run| {
+            let (ordinal, count) = (*run.first()?, run.len() as f32);
+            let length = 1.0 - LENGTH_PENALTY + per_word * *lengths.get(ordinal as usize)? as f32;
+            Some((start + ordinal, count / (count + SATURATION * length)))
+        }));
+    });
+    holders
+}
+
+/// The passages' scores, and each keyword's weight.
+fn weigh(parts: &[Holders], keywords: usize, passages: usize) -> (WordScores, Vec<f32>) {
+    let (mut scores, mut weights) = (vec![0.0; passages], Vec::new());
+    let mut highest = f32::MIN_POSITIVE;
+    for keyword in 0..keywords {
+        let holders = parts.iter().filter_map(|part| part.get(keyword));
+        let count: usize = holders.clone().map(Vec::len).sum();
+        let weight = ((passages as f32 + PRIOR_PASSAGES + 1.0) / (count as f32 + 0.5)).ln();
+        for (number, share) in holders.flatten() {
+            if let Some(score) = scores.get_mut(*number as usize) {
+                *score += weight * share;
+                if *score > highest {
+                    highest = *score;
+                }
+            }
+        }
+        weights.push(weight);
+    }
+    (WordScores { scores, highest }, weights)
 }

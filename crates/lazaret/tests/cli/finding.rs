@@ -170,6 +170,24 @@ fn files_that_a_question_does_not_name_change_nothing() {
 }
 
 #[test]
+fn a_title_that_repeats_the_question_is_not_its_answer() {
+    let desk = Desk::new();
+    desk.write("letter.txt", "Audit letter\n\nWe recommend that two people approve each payment.");
+    let answer = desk.json(&["ask", "What does the audit letter recommend?", "letter.txt"]);
+    assert!(first_quote(&answer).contains("two people"), "{answer}");
+}
+
+#[test]
+fn a_large_folder_is_searched_to_its_last_file() {
+    let desk = Desk::new();
+    for number in 0..520 {
+        desk.write(format!("many/{number:03}.txt"), format!("The locker has the code c{number}."));
+    }
+    let found = desk.json(&["search", "locker c519", "many"]);
+    assert_eq!(found["hits"][0]["source"], "many/519.txt");
+}
+
+#[test]
 fn a_batch_keeps_its_order() {
     let desk = desk();
     let words = ["ferry", "dog", "\"* OR", "lighthouse", "?"];

@@ -16,7 +16,7 @@ use crate::{CollectionId, Principal, Source, Store, StoreError};
 
 /// A shorter list is quick to read, and every chat has one.
 pub(super) const FEWEST_KEPT: usize = 32;
-/// A source's usual size in memory, measured roughly.
+/// An estimate of a source's usual size in memory.
 const SOURCE_BYTES: usize = 1200;
 
 #[derive(Default)]

@@ -155,7 +155,9 @@ async fn what_is_in_memory_follows_every_change_by_another_replica() {
         let shared = replica.shared_sources(reader, &[id]).await.unwrap();
         assert_eq!(*shared, store.sources(reader, &[id]).await.unwrap());
         let indexes = replica.indexes(reader, &shared).await.unwrap();
-        indexes.iter().flat_map(|index| index.words.occurrences(&[term.into()])).count()
+        let (words, mut count) = (Vec::from_iter(indexes.iter().map(|index| &index.words)), 0);
+        Words::search(&words, &[vec![term.into()]], |_, _, ordinals| count += ordinals.len());
+        count
     };
     assert_eq!(holders("old").await, count);
     let sources = replica.shared_sources(reader, &[id]).await.unwrap();

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use crate::StoreError;
 
 const TERMS_PER_BUCKET: usize = 3;
+const TABLES_AT_ONCE: usize = 16;
 
 /// A term, and the steps from each passage that has it to the next, in postcard's form.
 type Entry<'a> = (&'a [u8], &'a [u8]);
@@ -52,34 +53,59 @@ impl Words {
         size_of_val(self.bounds.as_slice()) + self.entries.len()
     }
 
-    /// The ordinal of a passage, once for each time that it has one of `terms`, in rising order.
-    pub fn occurrences(&self, terms: &[String]) -> Vec<u32> {
-        let mut ordinals = Vec::new();
-        for mut steps in terms.iter().filter_map(|term| self.steps(term)) {
-            ordinals.reserve(steps.len());
+    /// Calls `found` with the position of one of `all`, the position of a keyword that it has, and
+    /// the ordinal of a passage for each occurrence, in rising order. A keyword is any of its terms.
+    pub fn search(
+        all: &[&Self],
+        keywords: &[Vec<String>],
+        mut found: impl FnMut(usize, usize, &[u32]),
+    ) {
+        let hashes: Vec<_> = keywords.iter().flatten().map(|term| hash(term)).collect();
+        let (mut buckets, mut ordinals) = (Vec::new(), Vec::new());
+        for (group, first) in all.chunks(TABLES_AT_ONCE).zip((0..).step_by(TABLES_AT_ONCE)) {
+            for words in group {
+                buckets.extend(hashes.iter().map(|hash| words.bucket(*hash).unwrap_or_default()));
+            }
+            // Most of the time goes in waiting for memory. Touched together, the buckets arrive together.
+            let ends = buckets.iter().filter_map(|it| Some(it.first()? ^ it.last()?));
+            std::hint::black_box(ends.fold(0, |all, each| all ^ each));
+            let mut buckets = buckets.drain(..);
+            for position in first..first + group.len() {
+                for (keyword, terms) in keywords.iter().enumerate() {
+                    ordinals.clear();
+                    for (term, bucket) in terms.iter().zip(&mut buckets) {
+                        add_occurrences(bucket, term, &mut ordinals);
+                    }
+                    if terms.len() > 1 {
+                        ordinals.sort();
+                    }
+                    if !ordinals.is_empty() {
+                        found(position, keyword, &ordinals);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn bucket(&self, hash: usize) -> Option<&[u8]> {
+        let bucket = hash.checked_rem(self.bounds.len().checked_sub(1)?)?;
+        let [start, end] = *self.bounds.get(bucket..)?.first_chunk()?;
+        self.entries.get(start as usize..end as usize)
+    }
+}
+
+fn add_occurrences(mut bucket: &[u8], term: &str, ordinals: &mut Vec<u32>) {
+    while let Ok(((known, mut steps), rest)) = postcard::take_from_bytes::<Entry<'_>>(bucket) {
+        if known == term.as_bytes() {
             let mut ordinal = 0_u32;
             while let Ok((step, rest)) = postcard::take_from_bytes(steps) {
                 (ordinal, steps) = (ordinal.saturating_add(step), rest);
                 ordinals.push(ordinal);
             }
+            return;
         }
-        if terms.len() > 1 {
-            ordinals.sort();
-        }
-        ordinals
-    }
-
-    fn steps(&self, term: &str) -> Option<&[u8]> {
-        let bucket = hash(term).checked_rem(self.bounds.len().checked_sub(1)?)?;
-        let [start, end] = *self.bounds.get(bucket..)?.first_chunk()?;
-        let mut rest = self.entries.get(start as usize..end as usize)?;
-        loop {
-            let ((found, steps), after) = postcard::take_from_bytes::<Entry<'_>>(rest).ok()?;
-            if found == term.as_bytes() {
-                return Some(steps);
-            }
-            rest = after;
-        }
+        bucket = rest;
     }
 }
 
@@ -106,19 +132,22 @@ mod tests {
             let passages: Vec<_> = (0..count).map(&mut passage).collect();
             let stored = Words::write(passages.iter().map(String::as_str)).unwrap();
             let words = Words::from_bytes(&stored).unwrap();
-            for number in 0..vocabulary + 9 {
-                let terms =
-                    Vec::from_iter((number..=number + number % 2).map(|it| format!("é{it}")));
+            let terms =
+                |first: u32| (first..=first + first % 2).map(|it| format!("é{it}")).collect();
+            let keywords: Vec<Vec<_>> = (0..vocabulary + 9).map(terms).collect();
+            let tables = super::TABLES_AT_ONCE + 1;
+            let mut found = vec![vec![Vec::new(); keywords.len()]; tables];
+            Words::search(&vec![&words; tables], &keywords, |position, keyword, ordinals| {
+                found[position][keyword].extend_from_slice(ordinals);
+            });
+            for (keyword, terms) in keywords.iter().enumerate() {
                 let mut expected = Vec::new();
                 for (passage, ordinal) in passages.iter().zip(0..) {
-                    expected.extend(
-                        passage
-                            .split(' ')
-                            .filter(|it| terms.iter().any(|term| term == it))
-                            .map(|_| ordinal),
-                    );
+                    let matches =
+                        passage.split(' ').filter(|it| terms.iter().any(|term| term == it));
+                    expected.extend(matches.map(|_| ordinal));
                 }
-                assert_eq!(words.occurrences(&terms), expected);
+                assert!(found.iter().all(|each| each[keyword] == expected), "{terms:?}");
             }
         }
     }
