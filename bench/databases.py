@@ -22,6 +22,10 @@ def kept(name: str) -> dict[str, str]:
     return {"LAZARET_DATABASE_URL": f"{SERVER}/{name}"}
 
 
+def drop(name: str) -> None:
+    sql(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+
+
 @contextmanager
 def fresh() -> Iterator[dict[str, str]]:
     """The environment for a database that has seen nothing: on the server if one is named, and
@@ -33,4 +37,4 @@ def fresh() -> Iterator[dict[str, str]]:
     try:
         yield kept(name)
     finally:
-        sql(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+        drop(name)
