@@ -6,13 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use futures::{Stream, StreamExt};
 use lazaret_guard::{Origins, Untrusted};
 use lazaret_store::{
-    AuditKind, ChatId, Message, MessageId, NewMessage, Origin, Principal, RequestId, SourceId,
-    StoreError,
+    AuditKind, ChatId, MessageId, NewMessage, Origin, Remembered, RequestId, SourceId, StoreError,
 };
 use serde_json::json;
 
 use crate::answer::{Answer, Event, LONGEST_MESSAGE, LONGEST_QUESTION, Question, Turn};
 use crate::{Engine, EngineError, Progress, Scope};
+
+/// However short its turns, a chat is compacted before it has this many.
+const MOST_TURNS: u16 = 160;
 
 /// Where a message's earlier turns come from, and where it is kept.
 pub enum Thread {
@@ -63,14 +65,15 @@ impl Engine {
         let (mut kept_as, mut scratch, mut attachments) = (None, None, None);
         if let Thread::Chat { id, in_place_of } = thread {
             let chat = self.store.chat(principal, id).await?;
-            let messages = self.messages_before(principal, id, in_place_of).await?;
+            let messages = self.store.latest_turns(principal, id, in_place_of, MOST_TURNS).await?;
             self.spend_question(principal).await?;
             scope.absorb(self.scope_with_uploads(principal, &[chat.attachments], progress).await?);
             question.history = self.history(&scope, id, &messages).await?;
             if let Some(web) = &mut question.web {
                 // From the messages themselves and never a summary, which has seen private text.
-                let cleared = messages.iter().filter_map(|message| message.cleared.as_deref());
-                web.earlier = cleared.filter_map(|json| serde_json::from_str(json).ok()).collect();
+                let cleared = self.store.cleared_questions(principal, id, in_place_of, MOST_TURNS);
+                let cleared = cleared.await?.into_iter();
+                web.earlier = cleared.filter_map(|json| serde_json::from_str(&json).ok()).collect();
             }
             kept_as = Some(Kept { chat: id, message: MessageId::random(), in_place_of });
             attachments = Some(chat.attachments);
@@ -110,20 +113,6 @@ impl Engine {
         Ok(())
     }
 
-    async fn messages_before(
-        &self,
-        principal: Principal,
-        chat: ChatId,
-        first_replaced: Option<MessageId>,
-    ) -> Result<Vec<Message>, EngineError> {
-        let mut messages = self.store.messages(principal, chat).await?;
-        if let Some(id) = first_replaced {
-            messages
-                .truncate(messages.iter().position(|it| it.id == id).ok_or(StoreError::NotFound)?);
-        }
-        Ok(messages)
-    }
-
     /// Whether text of these origins may still be used: each is in `scope`, or is a public page.
     /// So what came from a file that has since been changed, deleted or left out is not.
     async fn is_within(&self, scope: &Scope, origins: &Origins) -> Result<bool, EngineError> {
@@ -142,22 +131,14 @@ impl Engine {
         &self,
         scope: &Scope,
         chat: ChatId,
-        messages: &[Message],
+        messages: &[Remembered],
     ) -> Result<Vec<Turn>, EngineError> {
         let mut turns = Vec::new();
-        for message in messages.iter().rev() {
-            if let Some(summary) = &message.summary {
-                turns.push(Turn { question: Untrusted::default(), answer: summary.clone() });
-                break;
-            }
-            let question = Untrusted::new(&message.question, []);
-            turns.push(Turn { question, answer: message.recollection.clone() });
-        }
-        turns.reverse();
-        for turn in &mut turns {
-            if !self.is_within(scope, turn.answer.origins()).await? {
-                turn.answer = Untrusted::default();
-            }
+        for Remembered { question, answer, .. } in messages {
+            let question = Untrusted::new(question.as_deref().unwrap_or_default(), []);
+            let is_usable = self.is_within(scope, answer.origins()).await?;
+            let answer = if is_usable { answer.clone() } else { Untrusted::default() };
+            turns.push(Turn { question, answer });
         }
         let Some(compacted) = self.compact(scope, &turns).await? else { return Ok(turns) };
         if let Some((summary, kept_whole)) = compacted.split_first()

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::{Stream, StreamExt};
 use lazaret_read::Limit;
-use lazaret_store::{CollectionId, Principal, Role, Upload};
+use lazaret_store::{CollectionId, Job, Principal, Role, Upload};
 use secrecy::SecretString;
 
 use crate::jobs::POLL;
@@ -29,6 +29,9 @@ impl Engine {
             >= self.settings.queues.uploads_for_a_user
         {
             return Err(EngineError::QueueFull);
+        }
+        if self.store.backlog(Job::Read).await? >= self.settings.queues.uploads {
+            return Err(EngineError::Overloaded);
         }
         if lazaret_read::is_image_name(name) {
             self.spend_one(principal, Meter::Images).await?;

@@ -36,17 +36,19 @@ pub(crate) struct Metrics {
     registry: Registry,
     requests: Family<Labels, Histogram>,
     answers_running: Gauge,
+    uploads_waiting: Gauge,
 }
 
 impl Metrics {
     pub fn new() -> Self {
         let requests: Family<_, _> =
             Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 9)));
-        let answers_running = Gauge::default();
+        let (answers_running, uploads_waiting) = (Gauge::default(), Gauge::default());
         let mut registry = Registry::with_prefix("lazaret");
         registry.register("request_seconds", "Time until a reply begins", requests.clone());
         registry.register("answers_running", "Questions being answered", answers_running.clone());
-        Self { registry, requests, answers_running }
+        registry.register("uploads_waiting", "Uploads not ready yet", uploads_waiting.clone());
+        Self { registry, requests, answers_running, uploads_waiting }
     }
 
     pub fn observe(&self, method: &'static str, route: String, status: u16, elapsed: Duration) {
@@ -55,8 +57,13 @@ impl Metrics {
             .observe(elapsed.as_secs_f64());
     }
 
-    pub fn encode(&self, answers_running: usize) -> Result<String, std::fmt::Error> {
+    pub fn encode(
+        &self,
+        answers_running: usize,
+        uploads_waiting: u64,
+    ) -> Result<String, std::fmt::Error> {
         self.answers_running.set(answers_running as i64);
+        self.uploads_waiting.set(uploads_waiting as i64);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry)?;
         Ok(text)

@@ -16,10 +16,12 @@ mod database;
 mod dismissals;
 mod erase;
 mod error;
+mod history;
 mod ids;
 mod index;
 mod installation;
 mod invitations;
+mod jobs;
 mod manifest;
 mod memories;
 mod notes;
@@ -51,12 +53,14 @@ pub use counters::Window;
 pub use database::{PostgresFault, PostgresSettings};
 pub use dismissals::Topic;
 pub use error::StoreError;
+pub use history::Remembered;
 pub use ids::*;
 pub use index::{
     Contents, Embedder, Index, NewPassage, NewVector, Passage, Seat, Sentence, Sketches, Words,
     cosine,
 };
 pub use invitations::Invitation;
+pub use jobs::{ClaimedUpload, Job, Owners};
 pub use manifest::{Manifest, Origin};
 pub use memories::Memory;
 pub use notes::{NewNote, NoteRecord, NoteState};
@@ -71,4 +75,4 @@ pub use storage::{S3Settings, StorageFault, StorageSettings};
 pub use store::Store;
 pub use tenants::Tenant;
 pub use tokens::{ApiToken, Credential, Lifetimes, Power, Session};
-pub use uploads::{ClaimedUpload, Upload, UploadStage};
+pub use uploads::{Upload, UploadStage};

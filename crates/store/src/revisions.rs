@@ -9,8 +9,8 @@ use crate::blobs::FileName;
 use crate::sources::revision_ids;
 use crate::sql::{digest, editable, list, statement};
 use crate::{
-    CollectionId, Manifest, NewPassage, Origin, Principal, Review, SourceId, Store, StoreError,
-    index,
+    ClaimedUpload, CollectionId, Manifest, NewPassage, Origin, Principal, Review, SourceId, Store,
+    StoreError, index,
 };
 
 /// A file that was just read.
@@ -37,12 +37,23 @@ impl Store {
         &self,
         principal: Principal,
         collection: CollectionId,
+        files: Vec<NewFile>,
+    ) -> Result<(), StoreError> {
+        self.add_files_of(principal, collection, files, None).await
+    }
+
+    /// [`Store::add_files`], whose transaction also ends the reading of `upload`.
+    pub(crate) async fn add_files_of(
+        &self,
+        principal: Principal,
+        collection: CollectionId,
         mut files: Vec<NewFile>,
+        upload: Option<&ClaimedUpload>,
     ) -> Result<(), StoreError> {
         // The values go first: a row must never name a file that is not there.
         let stored = async {
             self.put_blobs(&mut files).await?;
-            self.commit_files(principal, collection, &files).await
+            self.commit_files(principal, collection, &files, upload).await
         };
         match stored.await {
             Ok(unwanted) => self.remove_blobs(unwanted).await,
@@ -56,6 +67,7 @@ impl Store {
         principal: Principal,
         collection: CollectionId,
         files: &[NewFile],
+        upload: Option<&ClaimedUpload>,
     ) -> Result<Vec<RevisionId>, StoreError> {
         let mut transaction = self.write_to(principal, collection.0).await?;
         let sql =
@@ -74,6 +86,9 @@ impl Store {
             for revision in &file.revisions {
                 insert(&mut transaction, principal, collection, &file.key, revision).await?;
             }
+        }
+        if let Some(upload) = upload {
+            upload.was_read(&mut transaction).await?;
         }
         transaction.commit().await?;
         Ok(unwanted)

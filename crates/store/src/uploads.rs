@@ -1,15 +1,13 @@
-//! Uploads as durable jobs: stored before they are acknowledged, and read by whichever worker is free.
-
-use std::time::Duration;
+//! Uploads: stored before they are acknowledged, and followed until they are ready.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::blobs::{FileName, UploadDraft};
-use crate::database::Reach;
-use crate::sql::{editable, found, from_word, now, owned_by, rows_of, statement, time, word};
-use crate::{CollectionId, Principal, SourceId, Store, StoreError, TenantId, UploadId, UserId};
+use crate::jobs::UNREAD;
+use crate::sql::{editable, from_word, now, owned_by, rows_of, time};
+use crate::{ClaimedUpload, CollectionId, Principal, SourceId, Store, StoreError, UploadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -37,20 +35,9 @@ pub struct Upload {
     pub created_at: Timestamp,
 }
 
-/// An upload that this worker holds.
-pub struct ClaimedUpload {
-    pub upload: Upload,
-    /// Who sent it. All that follows is done with their access as it is now.
-    pub principal: Principal,
-    pub sealed_password: Option<Vec<u8>>,
-    /// How often it has been claimed, this time included.
-    pub attempts: i64,
-}
-
 type UploadRow = (i64, i64, String, i64, String, Option<String>, Option<i64>, i64);
 
 const COLUMNS: &str = "id, collection_id, name, bytes, stage, cause, source_id, created_at";
-const UNFINISHED: &str = "stage IN ('queued', 'reading', 'indexing')";
 
 fn upload(
     (id, collection, name, bytes, stage, cause, source, at): UploadRow,
@@ -132,99 +119,14 @@ impl Store {
             format!("AND collection_id IN {}", crate::sql::list(ids.iter().map(|id| id.0)))
         });
         let sql = format!(
-            "SELECT COUNT(*) FROM uploads WHERE stage IN ('queued', 'reading') AND {} {among}",
+            "SELECT COUNT(*) FROM uploads WHERE {UNREAD} AND {} {among}",
             owned_by(principal)
         );
         let (count,): (i64,) = rows_of(sql).fetch_one(&mut *self.connect(principal).await?).await?;
         Ok(count.unsigned_abs())
     }
 
-    /// Takes an upload that nobody holds and that is at one of `stages`. Whoever has the fewest in
-    /// hand goes first, so one user's thousand files do not hold up another's one. Two uploads of
-    /// one name are read in the order that they came.
-    pub async fn claim_upload(
-        &self,
-        stages: &[UploadStage],
-        hold: Duration,
-    ) -> Result<Option<ClaimedUpload>, StoreError> {
-        let stages = stages.iter().map(|stage| Ok(format!("'{}'", word(stage)?)));
-        let stages = stages.collect::<Result<Vec<_>, StoreError>>()?.join(",");
-        let next = format!(
-            "SELECT u.id FROM uploads u LEFT JOIN (
-               SELECT owner_id, COUNT(*) AS held FROM uploads
-               WHERE {UNFINISHED} AND held_until >= $1 GROUP BY owner_id
-             ) busy ON busy.owner_id = u.owner_id
-             WHERE u.stage IN ({stages}) AND u.held_until < $1 AND NOT EXISTS (
-               SELECT 1 FROM uploads e WHERE e.collection_id = u.collection_id AND e.name = u.name
-               AND e.stage IN ('queued', 'reading') AND (e.created_at, e.id) < (u.created_at, u.id))
-             ORDER BY COALESCE(busy.held, 0), u.created_at LIMIT 1"
-        );
-        loop {
-            let next: Option<(i64,)> = rows_of(next.clone())
-                .bind(now())
-                .fetch_optional(&mut *self.connect(Reach::Installation).await?)
-                .await?;
-            let Some((id,)) = next else { return Ok(None) };
-            let claim = rows_of(format!(
-                "UPDATE uploads SET held_until = $2, attempts = attempts + 1,
-                   stage = CASE stage WHEN 'queued' THEN 'reading' ELSE stage END
-                 WHERE id = $1 AND held_until < $3 AND stage IN ({stages})
-                 RETURNING tenant_id, owner_id, sealed_password, attempts"
-            ));
-            let claim = claim.bind(id).bind(now() + hold.as_millis() as i64).bind(now());
-            // Another worker was quicker if no row comes back.
-            if let Some((tenant, user, sealed_password, attempts)) =
-                claim.fetch_all(&mut *self.connect(Reach::Installation).await?).await?.pop()
-            {
-                let principal = Principal { tenant: TenantId(tenant), user: UserId(user) };
-                let upload = self.upload(principal, UploadId(id)).await?;
-                return Ok(Some(ClaimedUpload { upload, principal, sealed_password, attempts }));
-            }
-        }
-    }
-
-    /// Keeps a claim for longer. It fails if the upload is gone, or another worker has taken it over.
-    pub async fn hold_upload(
-        &self,
-        claimed: &ClaimedUpload,
-        hold: Duration,
-    ) -> Result<(), StoreError> {
-        let update =
-            sqlx::query("UPDATE uploads SET held_until = $1 WHERE id = $2 AND attempts = $3");
-        let update = update.bind(now() + hold.as_millis() as i64).bind(claimed.upload.id.0);
-        found(
-            update
-                .bind(claimed.attempts)
-                .execute(&mut *self.connect(claimed.principal).await?)
-                .await?,
-        )
-    }
-
     pub async fn uploaded_bytes(&self, claimed: &ClaimedUpload) -> Result<Vec<u8>, StoreError> {
         self.get_upload(claimed.upload.id).await
-    }
-
-    /// Gives a claim up with the upload at a later stage, where its own copy of the bytes is not needed.
-    pub async fn advance_upload(
-        &self,
-        claimed: &ClaimedUpload,
-        stage: UploadStage,
-        source: Option<SourceId>,
-        cause: Option<&str>,
-    ) -> Result<(), StoreError> {
-        let update = statement(
-            "UPDATE uploads SET stage = $1, source_id = $2, cause = $3, sealed_password = NULL,
-               held_until = 0, attempts = 0 WHERE id = $4 AND attempts = $5"
-                .into(),
-        );
-        let update = update.bind(word(stage)?).bind(source.map(|id| id.0)).bind(cause);
-        found(
-            update
-                .bind(claimed.upload.id.0)
-                .bind(claimed.attempts)
-                .execute(&mut *self.connect(claimed.principal).await?)
-                .await?,
-        )?;
-        self.remove_uploads(vec![claimed.upload.id]).await
     }
 }

@@ -192,21 +192,21 @@ impl Engine {
 
     /// Builds every vector that the sources in `scope` lack, however long that takes.
     pub async fn index(&self, scope: &Scope, progress: &Progress) -> Result<Indexed, EngineError> {
-        self.index_until(scope, None, progress).await
+        self.index_for(scope, None, progress).await
     }
 
-    /// [`Engine::index`], which starts no further batch after `deadline`.
-    pub(crate) async fn index_until(
+    /// [`Engine::index`], which starts no further batch once it has embedded for `time`.
+    pub(crate) async fn index_for(
         &self,
         scope: &Scope,
-        deadline: Option<Instant>,
+        time: Option<Duration>,
         progress: &Progress,
     ) -> Result<Indexed, EngineError> {
         let corpus = Corpus::of(&self.store, scope).await?;
         let mut vectors = Vectors::of(&corpus, &self.encoders, progress).await?;
         if vectors.indexed().waiting > 0 {
             self.encoders.fetch(progress).await?;
-            vectors.build(&WordScores::default(), deadline).await?;
+            vectors.build(&WordScores::default(), time.map(|time| Instant::now() + time)).await?;
         }
         Ok(vectors.indexed())
     }

@@ -65,7 +65,11 @@ impl Folder {
     }
 
     pub async fn replace(&self, name: &str, text: String) -> Result<(), EngineError> {
-        self.at(name, move |folder, path| Ok(draft(folder, &text)?.persist(path).map(drop)?)).await
+        self.at(name, move |folder, path| {
+            draft(folder, &text)?.persist(path)?;
+            File::open(folder)?.sync_all()
+        })
+        .await
     }
 
     pub async fn holds(&self, name: &str) -> Result<bool, EngineError> {
@@ -105,7 +109,13 @@ fn draft(folder: &Path, text: &str) -> io::Result<NamedTempFile> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let folder = &std::path::absolute(folder)?;
+    let made = folder.ancestors().take_while(|each| !each.exists()).count();
     builder.recursive(true).create(folder)?;
+    // A new folder outlives a power cut only once the one that holds it is synced.
+    for holder in folder.ancestors().skip(1).take(made) {
+        File::open(holder)?.sync_all()?;
+    }
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;

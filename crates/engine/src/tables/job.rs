@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{QueryResult, TableSet};
 use crate::engine::blocking;
 use crate::worker::{AnyJob, Job, Parent};
-use crate::{Engine, EngineError};
+use crate::{Engine, EngineError, Work};
 
 const MB: u64 = 1_000_000;
 
@@ -43,6 +43,7 @@ impl Engine {
         sql: &Untrusted,
         most_rows: usize,
     ) -> Result<Result<QueryResult, SqlError>, EngineError> {
+        let _place = self.place_for(Work::Program, tables.principal).await?;
         let (engine, tables, sql) = (self.clone(), tables.clone(), sql.clone());
         blocking(move || {
             let settings = engine.settings.tables;

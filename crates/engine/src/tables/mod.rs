@@ -49,6 +49,8 @@ pub struct TableSet {
     catalog: Arc<Catalog>,
     /// In the order that the catalog was given them.
     sources: Arc<[Source]>,
+    /// Whose turn a query over them takes.
+    principal: Principal,
 }
 
 impl Engine {
@@ -60,7 +62,7 @@ impl Engine {
             sources.iter().map(|source| self.tables_of(scope.principal(), source)).collect();
         let tables = stream::iter(loads).buffered(files_at_once()).try_collect().await?;
         let catalog = blocking(move || Catalog::new(tables, audience)).await?;
-        Ok(TableSet { catalog: Arc::new(catalog), sources })
+        Ok(TableSet { catalog: Arc::new(catalog), sources, principal: scope.principal() })
     }
 
     async fn tables_of(

@@ -12,7 +12,7 @@ use super::{TableSet, Workings, widget};
 use crate::answer::lane::{Gathered, Tool};
 use crate::engine::blocking;
 use crate::evidence::Computed;
-use crate::{Engine, EngineError, Shown};
+use crate::{Engine, EngineError, Shown, Work};
 
 pub(super) const TOOL: Tool<Tables> = Tool {
     spec: ToolSpec {
@@ -26,10 +26,11 @@ pub(super) const TOOL: Tool<Tables> = Tool {
             kind: ParameterKind::Text(8000),
         }],
     },
-    run: |lane, _, arguments| {
+    run: |lane, session, arguments| {
         Box::pin(async move {
             let (engine, code) = (lane.engine.clone(), arguments.text("code"));
             let tables = lane.tables().ok_or(EngineError::Internal)?.clone();
+            let _place = engine.place_for(Work::Program, session.intent.principal).await?;
             blocking(move || run(&engine, &tables, &code)).await
         })
     },

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::blocking;
 use crate::worker::{AnyJob, Job, Parent, WorkerError};
-use crate::{Engine, EngineError, Refusal};
+use crate::{Engine, EngineError, Refusal, Work};
 
 /// Someone is waiting for it.
 const LONGEST: Duration = Duration::from_secs(20);
@@ -46,6 +46,7 @@ impl Engine {
         if !matches!(format, Format::Pdf | Format::Image) {
             return Err(StoreError::NotFound.into());
         }
+        let _place = self.place_for(Work::Program, principal).await?;
         let bytes = self.store.blob(principal, revision, Blob::Original).await?;
         let bytes = bytes.ok_or(StoreError::NotFound)?;
         let job = PageJob { format, page, limits: self.settings.limits };

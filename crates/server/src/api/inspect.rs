@@ -5,9 +5,9 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
-use lazaret_engine::Incoming;
 use lazaret_engine::inspect::{Inspected, Reading, Scan, TextFormat};
 use lazaret_engine::store::{Origin, Principal};
+use lazaret_engine::{Incoming, Work};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -74,6 +74,8 @@ async fn inspect<T: Send + 'static>(
 ) -> Result<T, ApiError> {
     check_file_headers(app, headers)?;
     let _turn = app.limits.turn(principal.user())?;
+    // Before the body, which is held in memory.
+    let _place = app.base.place_for(Work::Program, principal).await?;
     let largest = app.base.settings().limits.file_mb.saturating_mul(1_000_000);
     let incoming = Incoming {
         key: name.as_str().into(),

@@ -26,6 +26,7 @@ use axum::http::header;
 use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::{IntoResponse, NoContent, Response};
 use axum::{Extension, Json, Router};
+use lazaret_engine::store::Job;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -122,6 +123,8 @@ async fn health() -> Json<Health> {
 
 async fn metrics(_: Operates, State(app): State<App>) -> Result<Response, ApiError> {
     let media_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    let text = app.metrics.encode(app.limits.turns_taken()).map_err(|_| ApiError::internal())?;
+    let waiting = app.store().backlog(Job::Read).await? + app.store().backlog(Job::Embed).await?;
+    let text = app.metrics.encode(app.limits.turns_taken(), waiting);
+    let text = text.map_err(|_| ApiError::internal())?;
     Ok(([(header::CONTENT_TYPE, media_type)], text).into_response())
 }

@@ -26,6 +26,7 @@ const STEPS: &[(&str, Step)] = &[
     ("dismissals", Step::Shared(include_str!("../../migrations/7_dismissals.sql"))),
     ("notes", Step::Shared(include_str!("../../migrations/8_notes.sql"))),
     ("installation", Step::Shared(include_str!("../../migrations/9_installation.sql"))),
+    ("jobs", Step::Shared(include_str!("../../migrations/10_jobs.sql"))),
 ];
 
 pub(crate) const SCHEMA_VERSION: i64 = STEPS.len() as i64;

@@ -8,6 +8,7 @@ mod oidc;
 mod openai;
 mod operating;
 mod pipelines;
+mod replicas;
 mod sessions;
 mod sharing;
 mod uploads;
