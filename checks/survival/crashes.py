@@ -5,6 +5,7 @@ landed. A worker then finishes the jobs.
 """
 
 import random
+import re
 import sqlite3
 import time
 from collections import Counter
@@ -92,19 +93,22 @@ def reading(it: Round) -> str:
 
 
 def embedding(it: Round) -> str:
-    sent = it.send(220)
+    sent = it.send(400)
+    boat = it.stored[0].boats[-1]
+
+    def has_vectors() -> bool:
+        found = work.search(it.ada, it.collection, boat)
+        # Its words are found although its vectors are not all there.
+        require(any(boat in hit["text"] for hit in found["hits"]), "a file is half indexed")
+        return not any(re.match(r"(\d+) of \1 ", each["detail"]) for each in found["notices"])
+
     work.await_stage(it.ada, sent, "indexing")
-    it.crash(1.0)
+    if it.dice.random() < 0.6:
+        until(has_vectors, "the first vectors")
+    it.crash(0.3)
     if work.stage(it.ada, sent) == "ready":
         return MISSED + "already embedded"
-    # Its words are found although its vectors are not all there.
-    boat = it.stored[0].boats[-1]
-    found = work.search(it.ada, it.collection, boat)
-    require(any(boat in hit["text"] for hit in found["hits"]), "a file is half indexed")
-    counts = [
-        word for each in found["notices"] for word in each["detail"].split() if word.isdigit()
-    ]
-    return "before the first vector" if len(set(counts)) == 1 else "with vectors stored"
+    return "with vectors stored" if has_vectors() else "before the first vector"
 
 
 def answering(it: Round) -> str:
@@ -163,8 +167,9 @@ PHASES = [upload, reading, embedding, answering, commit]
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--kills", type=int, default=5, help="how many must land inside a phase")
+    parser.add_argument("--only", nargs="+", choices=[phase.__name__ for phase in PHASES])
     args = parser.parse_args()
-    landed = {phase: Counter[str]() for phase in PHASES}
+    landed = {it: Counter[str]() for it in PHASES if not args.only or it.__name__ in args.only}
     collections: dict[str, list[Report]] = {}
 
     def hits(counts: Counter[str]) -> int:
@@ -173,8 +178,8 @@ def main() -> None:
     with installation(args, queues__hold_seconds="1") as site:
         ada = site.user("ada")
         while sum(map(hits, landed.values())) < args.kills:
-            require(len(collections) < 10 * args.kills, f"the kills keep missing: {landed}")
-            phase = min(PHASES, key=lambda phase: hits(landed[phase]))
+            require(len(collections) < 50 + 5 * args.kills, f"the kills keep missing: {landed}")
+            phase = min(landed, key=lambda phase: hits(landed[phase]))
             seed = f"{args.seed} {len(collections)}"
             # Embedding would only make the other phases' rounds slow.
             site.settings["encoders"] = "english" if phase in (upload, embedding) else "off"

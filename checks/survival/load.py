@@ -46,8 +46,9 @@ def streams(args: argparse.Namespace, dice: random.Random) -> str:
         start = time.perf_counter()
         replies = [pool.submit(office.ask, office.users[it % 10], it) for it in range(count)]
         try:
-            until(lambda: len(site.model.calls) == count or any(it.done() for it in replies), "all")
-            at_once = len(site.model.calls)
+            calls = site.model.calls
+            until(lambda: len(calls) == count or any(it.done() for it in replies), "all calls", 280)
+            at_once = len(calls)
         finally:
             site.model.may_finish.set()
         for ticket, reply in enumerate(replies):
