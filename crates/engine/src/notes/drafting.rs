@@ -232,7 +232,8 @@ fn note_of_quotes(question: &str, answer: &Answer) -> Drafted {
     let words =
         |text: &Untrusted| text.derive(inert(&one_line(&text.expose().replace('\t', ", "))));
     let computed = lead.iter().chain(figures.iter().map(|figure| &figure.value));
-    let mut lines: Vec<_> = computed.map(|text| words(&text.0)).collect();
+    let rows = computed.flat_map(|text| text.0.expose().lines().map(|row| text.0.derive(row)));
+    let mut lines: Vec<_> = rows.map(|row| words(&row)).collect();
     for (citation, number) in citations.iter().zip(1..) {
         lines.extend(citation.header.iter().map(|header| words(&header.0)));
         let quote = words(&citation.quote.0);

@@ -121,3 +121,9 @@ fn rows_that_a_search_found_never_pass_for_all() {
     assert!(shown.starts_with("100 of the 300 rows") && shown.contains("and 90 more"), "{shown}");
     assert!(!shown.contains("closed"));
 }
+
+#[test]
+fn a_note_has_a_line_for_each_group() {
+    let drafted = desk().run(&["ask", "Total amount by depot", ".", "--save-to", "notes"]);
+    assert!(drafted.stderr.contains("| Hull | 1500.1\n"), "{drafted:#?}");
+}
