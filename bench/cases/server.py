@@ -38,6 +38,8 @@ def run(setup: Setup) -> None:
         for number, events in enumerate(streams)
     )
     quick = sum("the server is busy, so" in events for events in streams)
+    refused = sum('"code":"unavailable"' in events for events in streams)
     print(f"\n{AT_ONCE} streamed answers at once, over {len(files)} files, from an instant model")
     print(f"  {right} whole and uncrossed, of which {quick} were searched the quick way")
+    print(f"  {refused} refused, having waited for queues.wait_seconds")
     print(f"  {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s CPU, {cost.peak_mib:.0f} MiB at most")
