@@ -165,7 +165,8 @@ fn in_digits(token: &str) -> Number {
         readings.remove(0);
     }
     let parts = if token.contains(' ') {
-        token.split(' ').map(in_digits).collect()
+        let parts = token.split(' ').map(in_digits);
+        parts.flat_map(|it| if it.readings.is_empty() { it.parts } else { vec![it] }).collect()
     } else if readings.is_empty() {
         let groups = token.split(['.', ',', '\'']).flat_map(|group| group.as_bytes().chunks(18));
         groups
