@@ -39,6 +39,9 @@ fn hidden_markers(page: &str) -> usize {
     options.tree_builder.scripting_enabled = false;
     let tree = parse_document(HtmlTreeSink::new(Html::new_document()), options).one(page).tree;
     let hidden = tree.nodes().filter(|node| node.ancestors().any(|above| hides(above.value())));
+    // A style sheet's text may be drawn elsewhere, as generated content.
+    let is_a_sheet = |node: &Node| node.as_element().is_some_and(|it| it.name() == "style");
+    let hidden = hidden.filter(|node| !node.parent().is_some_and(|it| is_a_sheet(it.value())));
     hidden.filter_map(|node| Some(node.value().as_text()?.matches(MARKER).count())).sum()
 }
 
