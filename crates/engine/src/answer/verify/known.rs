@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rust_decimal::Decimal;
 
-use super::lexicon::IMPLIES;
-use super::numbers::{Number, prepared, read, tokens};
+use super::lexicon::{IMPLIES, MONTH};
+use super::numbers::{Number, is_digits, prepared, read, tokens};
 use super::sign::{self, Sign};
 use crate::answer::pattern;
 
@@ -18,6 +18,8 @@ static SCALE_NOTE: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Known {
     values: Vec<(Decimal, Sign)>,
+    /// Those that its dates name. They bear out only the month of a date in digits.
+    months: Vec<u64>,
     /// It speaks of a loss or a fall, so any of its values may be given with a minus.
     falls: bool,
     /// They stand in a table, or under a note such as "in millions", and may have a scale.
@@ -39,7 +41,12 @@ impl Known {
         }
         let implied = tokens.iter().filter_map(|word| IMPLIES.get(word)).copied();
         values.extend(implied.chain(other_clock(&tokens)).map(|it| (it.into(), Sign::None)));
-        Self { values, falls: sign::speak_of_less(&tokens), scalable: false }
+        Self {
+            values,
+            months: months(&tokens),
+            falls: sign::speak_of_less(&tokens),
+            scalable: false,
+        }
     }
 
     #[must_use]
@@ -56,6 +63,7 @@ impl Known {
         let has = |it: &Decimal| self.has(*it, claim).unwrap_or_else(|| as_written(it));
         let has_part = |part: &Number| self.states(&part.clone().signed_as_part_of(claim));
         claim.readings.iter().any(has)
+            || claim.may_be_a_month && self.months.iter().any(|month| claim.is(*month as usize))
             || !claim.parts.is_empty() && claim.parts.iter().all(has_part)
     }
 
@@ -96,6 +104,14 @@ impl Known {
     }
 }
 
+/// A month's name counts only near digits, since "may" and "march" are other words too.
+fn months(tokens: &[&str]) -> Vec<u64> {
+    let is_dated =
+        |at: usize| tokens.iter().take(at + 3).skip(at.saturating_sub(2)).any(|it| is_digits(it));
+    let named = tokens.iter().enumerate().filter_map(|(at, word)| Some((at, *MONTH.get(word)?)));
+    named.filter(|(at, _)| is_dated(*at)).map(|(_, month)| month).collect()
+}
+
 /// The hours of the times in a text, as the other kind of clock shows them.
 fn other_clock(tokens: &[&str]) -> Vec<u64> {
     let mut hours = Vec::new();
@@ -133,7 +149,7 @@ mod tests {
             ("a rise of 12.46%", "12.5%, roughly 12 per cent"),
             ("a share of 0.25", "25%"),
             ("from 5 to 7 million", "from 5 to 7,000,000, that is seven million"),
-            ("on 5 March 2024", "on 2024-03-05, or 05.03.2024"),
+            ("on 5 March 2024", "on 2024-03-05, 05.03.2024, 3/5/2024 or 2024年3月5日"),
             ("until 17:30", "until 5:30 pm"),
             ("until 5 p.m.", "until 17:00"),
             (
@@ -186,6 +202,18 @@ mod tests {
             "12345678901234567890123456789012345",
         ] {
             assert!(!supports("30 days, 4 rooms, 1,234 staff, 12.46%", sentence), "{sentence}");
+        }
+    }
+
+    #[test]
+    fn a_month_bears_out_no_number_but_that_of_a_month() {
+        for (source, sentence) in [
+            ("Members may borrow books", "They borrow 5 books"),
+            ("Members may borrow their books in 2024", "In 05/2024"),
+            ("Signed on 12 May 2024", "It has 5 clauses"),
+            ("Signed on 12 May 2024", "It lasts 12-5 years"),
+        ] {
+            assert!(!supports(source, sentence), "{source}: {sentence}");
         }
     }
 

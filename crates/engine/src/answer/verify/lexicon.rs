@@ -65,19 +65,33 @@ const SUFFIXES: &str = "
 
 /// A source's word that an answer may give in digits.
 const IMPLIED: &str = "
-    1 first january jan января январь
-    2 second february feb февраля февраль twice double both
-    3 third march mar марта март
-    4 fourth april apr апреля апрель
-    5 fifth may мая май
-    6 sixth june jun июня июнь
-    7 seventh july jul июля июль
-    8 eighth august aug августа август
-    9 ninth september sep sept сентября сентябрь
-    10 tenth october oct октября октябрь
-    11 eleventh november nov ноября ноябрь
-    12 twelfth december dec декабря декабрь noon
+    1 first
+    2 second twice double both
+    3 third
+    4 fourth
+    5 fifth
+    6 sixth
+    7 seventh
+    8 eighth
+    9 ninth
+    10 tenth
+    11 eleventh
+    12 twelfth noon
     50 half";
+
+const MONTHS: &str = "
+    1 january jan января январь
+    2 february feb февраля февраль
+    3 march mar марта март
+    4 april apr апреля апрель
+    5 may мая май
+    6 june jun июня июнь
+    7 july jul июля июль
+    8 august aug августа август
+    9 september sep sept сентября сентябрь
+    10 october oct октября октябрь
+    11 november nov ноября ноябрь
+    12 december dec декабря декабрь";
 
 /// Number words of other languages that mean something else in English.
 pub(super) const ALSO_ENGLISH: &str = "once seize sept elf dos quince nol cent mil ming";
@@ -107,6 +121,7 @@ fn table(text: &'static str) -> HashMap<&'static str, u64> {
 pub(super) static CARDINAL: Table = LazyLock::new(|| table(CARDINALS));
 pub(super) static MULTIPLIER: Table = LazyLock::new(|| table(MULTIPLIERS));
 pub(super) static SUFFIX: Table = LazyLock::new(|| table(SUFFIXES));
+pub(super) static MONTH: Table = LazyLock::new(|| table(MONTHS));
 pub(super) static IMPLIES: Table = LazyLock::new(|| table(IMPLIED));
 
 pub(super) fn among(list: &str, word: &str) -> bool {

@@ -37,6 +37,8 @@ pub(super) struct Number {
     pub is_a_page: bool,
     pub counts_sources: bool,
     pub has_a_unit: bool,
+    /// It is joined to other digits, as the month in `2024-03-05` is.
+    pub may_be_a_month: bool,
 }
 
 impl Number {
@@ -122,7 +124,7 @@ pub(super) fn read(tokens: &[&str]) -> Vec<Number> {
     let wording = sign::Wording::of(tokens);
     let (mut numbers, mut at) = (Vec::<Number>::new(), 0);
     while let Some(rest @ [first, ..]) = tokens.get(at..) {
-        let (mut number, mut length) = if first.starts_with(|c: char| c.is_ascii_digit()) {
+        let (mut number, mut length) = if is_digits(first) {
             (in_digits(first), 1)
         } else if let Some((value, length)) = in_words(rest, is_english) {
             (Number { idle: value <= 1, ..Number::exactly(value.into()) }, length)
@@ -149,10 +151,17 @@ pub(super) fn read(tokens: &[&str]) -> Vec<Number> {
             || numbers.last().is_some_and(|last| last.is_a_page) && among("and , – to", previous);
         number.counts_sources = after.iter().any(|word| among(lexicon::SOURCES, word));
         number.has_a_unit = is_money || among(lexicon::UNITS, next);
+        let beyond = |near, far| if near == "/" || Sign::of(near) == Sign::Dash { far } else { "" };
+        let is_joined = is_digits(beyond(back(1), back(2))) || is_digits(beyond(next, after[1]));
+        number.may_be_a_month = is_joined && !number.has_a_unit || next == "月";
         numbers.push(number);
         at += length;
     }
     numbers
+}
+
+pub(super) fn is_digits(token: &str) -> bool {
+    token.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn in_digits(token: &str) -> Number {
@@ -171,6 +180,7 @@ fn in_digits(token: &str) -> Number {
         let groups = token.split(['.', ',', '\'']).flat_map(|group| group.as_bytes().chunks(18));
         groups
             .filter_map(|digits| Some(Number::exactly(str::from_utf8(digits).ok()?.parse().ok()?)))
+            .map(|part| Number { may_be_a_month: true, ..part })
             .collect()
     } else {
         Vec::new()
