@@ -8,9 +8,9 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import work
@@ -26,12 +26,37 @@ def opened(site: Installation, *serve: str) -> tuple[Caller, str]:
     return ada, ada.create("collections", name="Reports")
 
 
-def caught_reading(ada: Caller, collection: str, dice: random.Random) -> tuple[Report, str]:
-    """A long file, at the moment that it is claimed."""
-    report = Report.made_up(dice, 1500, 6)
-    upload = report.send(ada, collection).ok()["id"]
-    work.await_stage(ada, upload, "reading", "indexing")
-    return report, upload
+@contextmanager
+def caught_reading(
+    reader: Process, ada: Caller, collection: str, report: Report
+) -> Iterator[list[int]]:
+    """Holds `reader` in the middle of `report`, by pausing its parsers, whose ids it gives."""
+    # A first file starts the parsers.
+    work.add(ada, ada.create("collections", name="First"), report)
+    parsers = descendants(reader.child.pid)
+    signal_each(parsers, signal.SIGSTOP)
+    try:
+        upload = report.send(ada, collection).ok()["id"]
+        work.await_stage(ada, upload, "reading")
+        time.sleep(0.5)
+        require(work.stage(ada, upload) == "reading", "a paused parser read the file")
+        yield parsers
+    finally:
+        signal_each(parsers, signal.SIGCONT)
+
+
+def descendants(pid: int) -> list[int]:
+    found = []
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            found += [int(child) for child in children.read_text().split()]
+    return found + [each for child in found for each in descendants(child)]
+
+
+def signal_each(pids: list[int], which: signal.Signals) -> None:
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, which)
 
 
 def full_disk(args: argparse.Namespace, dice: random.Random) -> str:
@@ -114,10 +139,9 @@ def database_restart(args: argparse.Namespace, dice: random.Random) -> str:
 def dead_replica(args: argparse.Namespace, dice: random.Random) -> str:
     with installation(args, encoders="off") as site:
         ada, collection = opened(site, "--no-jobs")
-        doomed = site.start("serve")
-        report, upload = caught_reading(ada.at(doomed.port), collection, dice)
-        doomed.kill()
-        require(work.stage(ada, upload) == "reading", "the kill came too late")
+        doomed, report = site.start("serve"), Report.made_up(dice, 20)
+        with caught_reading(doomed, ada.at(doomed.port), collection, report):
+            doomed.child.kill()
         site.start("worker")
         work.require_whole(ada, collection, [report])
         return "a worker took its job over"
@@ -126,11 +150,9 @@ def dead_replica(args: argparse.Namespace, dice: random.Random) -> str:
 def frozen_worker(args: argparse.Namespace, dice: random.Random) -> str:
     with installation(args, encoders="off") as site:
         ada, collection = opened(site, "--no-jobs")
-        frozen = site.start("worker")
-        older, upload = caught_reading(ada, collection, dice)
-        until(lambda: is_parsing(frozen), "the parser to start")
-        frozen.child.send_signal(signal.SIGSTOP)
-        require(work.stage(ada, upload) == "reading", "the freeze came too late")
+        frozen, older = site.start("worker"), Report.made_up(dice, 20)
+        with caught_reading(frozen, ada, collection, older):
+            frozen.child.send_signal(signal.SIGSTOP)
         site.start("worker")
         newer = Report(older.name, "The ferry is sold.", ("ferry",))
         work.add(ada, collection, newer)
@@ -142,48 +164,26 @@ def frozen_worker(args: argparse.Namespace, dice: random.Random) -> str:
         return "waking up, it did not put its old file over a newer one"
 
 
-def descendants(pid: int) -> list[int]:
-    found = []
-    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        with suppress(OSError):
-            found += [int(child) for child in children.read_text().split()]
-    return found + [each for child in found for each in descendants(child)]
-
-
-def is_parsing(process: Process) -> bool:
-    with suppress(OSError):
-        states = [Path(f"/proc/{pid}/stat").read_text() for pid in descendants(process.child.pid)]
-        return any(") R " in state for state in states)
-    return False
-
-
 def killed_parser(args: argparse.Namespace, dice: random.Random) -> str:
     with installation(args, encoders="off") as site:
         ada, collection = opened(site, "--no-jobs")
-        worker, stored = site.start("worker"), list[Report]()
-        while "the parser crashed" not in site.log():
-            require(len(stored) < 20, "no kill met a parser at work")
-            stored.append(Report.made_up(dice, 3000, 6))
-            upload = stored[-1].send(ada, collection).ok()["id"]
-            work.await_stage(ada, upload, "reading", "indexing")
-            time.sleep(dice.uniform(0, 0.03))
-            for pid in descendants(worker.child.pid):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-            work.await_stage(ada, upload)
-        work.require_whole(ada, collection, stored)
+        worker, report = site.start("worker"), Report.made_up(dice, 20)
+        with caught_reading(worker, ada, collection, report) as parsers:
+            signal_each(parsers, signal.SIGKILL)
+        work.require_whole(ada, collection, [report])
+        require("the parser crashed" in site.log(), "the kill met no parser at work")
         return "its file was read again"
 
 
 def stopped_worker(args: argparse.Namespace, dice: random.Random) -> str:
     with installation(args, encoders="off", queues__hold_seconds="3600") as site:
         ada, collection = opened(site, "--no-jobs")
-        leaving = site.start("worker")
-        report, upload = caught_reading(ada, collection, dice)
-        leaving.stop()
-        require(work.stage(ada, upload) == "reading", "the stop came too late")
-        site.start("worker")
-        work.require_whole(ada, collection, [report])
+        leaving, report = site.start("worker"), Report.made_up(dice, 20)
+        with caught_reading(leaving, ada, collection, report):
+            leaving.child.terminate()
+            site.start("worker")
+            work.require_whole(ada, collection, [report])
+        require(leaving.child.wait(60) == 0, "it did not stop cleanly")
         return "it gave its job back"
 
 
