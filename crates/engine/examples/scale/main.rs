@@ -76,16 +76,21 @@ async fn time_searches(
     collections: &[CollectionId],
     questions: &[&str],
 ) -> Outcome<Vec<f64>> {
-    let (progress, mut times) = (Progress::default(), Vec::new());
+    let (progress, mut times, mut empty) = (Progress::default(), Vec::new(), 0);
     for question in questions {
         let start = Instant::now();
         let scope = engine.scope_with_uploads(USER, collections, &progress).await?;
         let resolving = start.elapsed();
         let found = engine.find(&scope, question, 10, Patience::Quick, &progress).await?;
-        if found.hits.is_empty() || !found.notices.is_empty() {
-            return Err("a search found nothing, or went without vectors".into());
+        if !found.notices.is_empty() {
+            return Err(format!("a search was not whole: {:?}", found.notices).into());
         }
+        empty += usize::from(found.hits.is_empty());
         times.push(milliseconds(resolving + found.explanation.retrieval));
+    }
+    // Among few passages, a question may well have no word that any of them has.
+    if empty * 20 > questions.len() {
+        return Err(format!("{empty} searches found nothing").into());
     }
     Ok(times)
 }

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::cache::Cached;
 use super::{Embedder, Seat};
 use crate::IndexId;
@@ -12,6 +14,8 @@ use crate::IndexId;
 const LANES: usize = 8;
 const BLOCK_DIMENSIONS: usize = LANES * LANES;
 const BLOCK_BYTES: usize = LANES * 2;
+/// A scope of more indexes than this is scanned on several cores.
+const INDEXES_PER_TASK: usize = 512;
 
 /// The sketches of the vectors that one embedder has made for one index.
 pub struct Sketches {
@@ -62,8 +66,23 @@ pub(super) fn nearest(all: &[Arc<Sketches>], question: &[i8], most: usize) -> Ve
     let mut question: Vec<_> = question.iter().copied().map(i16::from).collect();
     question.resize(question.len().max(1).next_multiple_of(BLOCK_DIMENSIONS), 0);
     let question = question.as_chunks::<LANES>().0.as_chunks::<LANES>().0;
+    let tasks = all.par_chunks(INDEXES_PER_TASK).enumerate();
+    let mut best: Vec<_> = tasks
+        .flat_map_iter(|(task, some)| scan(some, task * INDEXES_PER_TASK, question, most))
+        .collect();
+    best.sort_unstable();
+    best.into_iter().take(most).map(|(_, seat)| seat).collect()
+}
+
+/// The `most` nearest in `some`, whose positions start at `first`.
+fn scan(
+    some: &[Arc<Sketches>],
+    first: usize,
+    question: &[[[i16; LANES]; LANES]],
+    most: usize,
+) -> BinaryHeap<(Reverse<i32>, Seat)> {
     let (mut kept, mut least) = (BinaryHeap::new(), i32::MIN);
-    for (position, sketches) in all.iter().enumerate() {
+    for (sketches, position) in some.iter().zip(first..) {
         let each = sketches.codes.as_chunks::<BLOCK_BYTES>().0.chunks_exact(question.len());
         for (blocks, &ordinal) in each.zip(&sketches.ordinals) {
             let score = dot(blocks, question);
@@ -75,7 +94,7 @@ pub(super) fn nearest(all: &[Arc<Sketches>], question: &[i8], most: usize) -> Ve
             }
         }
     }
-    kept.into_iter().map(|(_, seat)| seat).collect()
+    kept
 }
 
 fn dot(blocks: &[[u8; BLOCK_BYTES]], question: &[[[i16; LANES]; LANES]]) -> i32 {
@@ -92,4 +111,21 @@ fn dot(blocks: &[[u8; BLOCK_BYTES]], question: &[[[i16; LANES]; LANES]]) -> i32 
         totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += i32::from(sum));
     }
     totals.iter().sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_keep_their_positions_when_the_scan_is_split() {
+        let (question, near) = ([9, -9, 9, -9], [3, 2 * INDEXES_PER_TASK + 5]);
+        let index = |position| {
+            let vector = if near.contains(&position) { question } else { question.map(|it| -it) };
+            let empty = Sketches::empty(IndexId::random(), Embedder::named("made up"));
+            Arc::new(Sketches { ordinals: vec![7], codes: sketch(&vector).collect(), ..empty })
+        };
+        let all: Vec<_> = (0..3 * INDEXES_PER_TASK).map(index).collect();
+        assert_eq!(nearest(&all, &question, 2), near.map(|position| Seat { position, ordinal: 7 }));
+    }
 }
