@@ -4,11 +4,10 @@ With TEST_POSTGRES_URL, which `.ci/postgres` sets, each is also moved to Postgre
 """
 
 import json
-import os
-import subprocess
 import uuid
 from collections.abc import Mapping
 
+import databases
 import inputs
 import targets
 from harness import Cost, Setup, compare, measure
@@ -36,11 +35,11 @@ def both_ways(setup: Setup, sources: int) -> dict[str, Cost]:
         "Back up SQLite": lambda: counted(first, "backup", str(file), "--overwrite"),
         "Restore to SQLite": lambda: counted(setup.fresh_home(), "restore", str(file)),
     }
-    if server := os.environ.get("TEST_POSTGRES_URL"):
+    if databases.SERVER:
         moved: dict[str, str] = {}
 
         def move() -> Cost:
-            moved.update(setup.fresh_home(), LAZARET_DATABASE_URL=new_database(server))
+            moved.update(setup.fresh_home() | databases.kept(f"bench_{uuid.uuid4().hex}"))
             return counted(moved, "restore", str(file))
 
         contenders["Restore to PostgreSQL"] = move
@@ -50,9 +49,3 @@ def both_ways(setup: Setup, sources: int) -> dict[str, Cost]:
     costs = compare(f"An installation of {sources:,} sources", contenders, setup.rounds)
     print(f"  The backup has {file.stat().st_size / 1e6:.1f} MB.")
     return dict(zip(contenders, costs, strict=True))
-
-
-def new_database(server: str) -> str:
-    name = f"bench_{uuid.uuid4().hex}"
-    subprocess.run(["psql", "-Xqc", f"CREATE DATABASE {name}", f"{server}/postgres"], check=True)
-    return f"{server}/{name}"

@@ -9,6 +9,7 @@ use lazaret_store::{Principal, UserId};
 use serde::Deserialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use crate::worker::cores;
 use crate::{Engine, EngineError};
 
 /// Work that has waited this long is done the quick way, if it has one.
@@ -97,7 +98,7 @@ impl Engine {
     /// This engine for a server, where users take turns. A command has the machine to itself.
     #[must_use]
     pub fn taking_turns(self) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let cores = cores();
         let lines = Lines { searches: Line::new(cores), programs: Line::new(cores) };
         Self { lines: Some(Arc::new(lines)), ..self }
     }

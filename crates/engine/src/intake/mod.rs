@@ -6,7 +6,6 @@ mod local;
 mod prepare;
 
 use std::collections::HashMap;
-use std::num::NonZero;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
@@ -23,7 +22,7 @@ use prepare::Ready;
 pub(crate) use prepare::{Part, flatten};
 
 use crate::engine::blocking;
-use crate::worker::WorkerError;
+use crate::worker::{WorkerError, cores};
 use crate::{Engine, EngineError, Notice, NoticeKind, Progress, Scope, Task};
 
 /// A batch ends at the first of these. They bound memory, and the work that an interruption loses.
@@ -80,7 +79,7 @@ type Prepared = Result<Option<Ready>, Refusal>;
 
 /// How many files are read at once: one more than the cores, as each also waits on its worker.
 pub(crate) fn files_at_once() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get) + 1
+    cores() + 1
 }
 
 impl Engine {
